@@ -12,18 +12,26 @@ linters:
   settings:
     depguard:
       rules:
-        # Imports run cmd → eval → engine, never back.
+        # Imports run one way: cli → eval → the engine (classifier, agent, triage) → shared packages.
         engine:
-          files: ["**/engine/**"]
+          files: ["${base-path}/engine/**", "${base-path}/internal/classifier/**", "${base-path}/internal/agent/**", "${base-path}/internal/triage/**"]
           deny:
             - {pkg: github.com/evalgate/evalgate/eval, desc: the engine does not know that it is graded}
             - {pkg: github.com/evalgate/evalgate/internal/config, desc: the engine does not know that it is graded}
-        plumbing:
-          files: ["${base-path}/internal/**", "!**/engine/**", "!**/internal/config/**"]
+            - {pkg: github.com/evalgate/evalgate/internal/cli, desc: the engine does not know that it is graded}
+        gate:
+          files: ["${base-path}/eval/**"]
           deny:
-            - {pkg: github.com/evalgate/evalgate/eval, desc: plumbing serves eval}
-            - {pkg: github.com/evalgate/evalgate/engine, desc: plumbing serves the engine}
-            - {pkg: github.com/evalgate/evalgate/internal/engine, desc: plumbing serves the engine}
+            - {pkg: github.com/evalgate/evalgate/internal/cli, desc: the gate links neither the other commands nor a database}
+            - {pkg: github.com/evalgate/evalgate/internal/triage, desc: the gate links neither the other commands nor a database}
+        shared:
+          files: ["${base-path}/internal/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/config/**", "!${base-path}/internal/classifier/**", "!${base-path}/internal/agent/**", "!${base-path}/internal/triage/**", "!${base-path}/internal/llm/**"]
+          deny:
+            - {pkg: github.com/evalgate/evalgate/eval, desc: shared packages know no product}
+            - {pkg: github.com/evalgate/evalgate/engine, desc: shared packages know no product}
+            - {pkg: github.com/evalgate/evalgate/internal/classifier, desc: shared packages know no product}
+            - {pkg: github.com/evalgate/evalgate/internal/agent, desc: shared packages know no product}
+            - {pkg: github.com/evalgate/evalgate/internal/triage, desc: shared packages know no product}
         github:
           files: ["!**/eval/internal/github/**"]
           deny:

@@ -15,8 +15,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"gopkg.in/yaml.v3"
 
+	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/config"
-	"github.com/evalgate/evalgate/internal/engine/check"
 	"github.com/evalgate/evalgate/internal/metric"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/evalgate/evalgate/internal/engine/hosted/hostedtest"
+	"github.com/evalgate/evalgate/internal/llm/llmtest"
 	"github.com/evalgate/evalgate/internal/scripttest"
 )
 
@@ -28,14 +28,14 @@ func TestSubjects(t *testing.T) {
 	params := scripttest.Params(t, "subjects")
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {
-		provider := hostedtest.Start(nil)
+		provider := llmtest.Start(nil)
 		env.Defer(provider.Close)
 		provider.Isolate(env.Setenv)
 		env.Values[providerKey{}] = provider
 		return setup(env)
 	}
 	params.Cmds["requests"] = func(ts *testscript.TestScript, _ bool, args []string) {
-		requests := ts.Value(providerKey{}).(*hostedtest.Server).Requests()
+		requests := ts.Value(providerKey{}).(*llmtest.Server).Requests()
 		if strconv.Itoa(len(requests)) != args[0] {
 			ts.Fatalf("%d requests, want %s", len(requests), args[0])
 		}

@@ -9,21 +9,21 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/evalgate/evalgate/internal/engine/hosted/hostedtest"
+	"github.com/evalgate/evalgate/internal/llm/llmtest"
 	"github.com/evalgate/evalgate/internal/scripttest"
 )
 
-// In these scripts both providers are one loopback server, which answers as hostedtest.Scripted does.
+// In these scripts both providers are one loopback server, which answers as llmtest.Scripted does.
 // `asked N` expects N requests since its last use, and prints them.
 func TestHostedTriage(t *testing.T) {
 	type provider struct {
-		*hostedtest.Server
+		*llmtest.Server
 		seen int
 	}
 	params := scripttest.Params(t, "triage-hosted")
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {
-		server := hostedtest.Start(nil)
+		server := llmtest.Start(nil)
 		env.Defer(server.Close)
 		server.Isolate(env.Setenv)
 		env.Values["provider"] = &provider{Server: server}
@@ -46,7 +46,7 @@ func TestHostedTriage(t *testing.T) {
 
 func TestMCPHostedTriage(t *testing.T) {
 	p := newProject(t)
-	server := hostedtest.Start(nil)
+	server := llmtest.Start(nil)
 	defer server.Close()
 	cmd := p.command("mcp", "--provider", "anthropic", "--base-url", server.URL, "--live")
 	server.Isolate(func(name, value string) { cmd.Env = append(cmd.Env, name+"="+value) })

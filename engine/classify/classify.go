@@ -10,12 +10,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/evalgate/evalgate/internal/engine/scorer"
+	"github.com/evalgate/evalgate/internal/classifier/weights"
 )
 
 // Model is a trained classifier. It is safe for concurrent use.
 type Model struct {
-	scorer  *scorer.Weights
+	scorer  *weights.Weights
 	version string
 	terms   []*termSet
 }
@@ -36,11 +36,11 @@ type Evidence struct {
 	Weight float64 `json:"weight"`
 }
 
-var sheets = sync.Pool{New: func() any { return new(scorer.Sheet) }}
+var sheets = sync.Pool{New: func() any { return new(weights.Sheet) }}
 
 // Classify answers for one text.
 func (m *Model) Classify(text string) Answer {
-	sheet := sheets.Get().(*scorer.Sheet)
+	sheet := sheets.Get().(*weights.Sheet)
 	defer sheets.Put(sheet)
 	s := m.scorer
 	label, urgency := m.choose(text, sheet)
@@ -49,12 +49,12 @@ func (m *Model) Classify(text string) Answer {
 		answer.Urgency = s.Urgencies[urgency]
 	}
 	if sheet.Known {
-		answer.Confidence = scorer.Confidence(sheet.Scores[:len(s.Labels)], s.Sharpness)
+		answer.Confidence = weights.Confidence(sheet.Scores[:len(s.Labels)], s.Sharpness)
 	}
 	return answer
 }
 
-func (m *Model) choose(text string, sheet *scorer.Sheet) (label, urgency int) {
+func (m *Model) choose(text string, sheet *weights.Sheet) (label, urgency int) {
 	m.scorer.Score(text, sheet)
 	for _, set := range m.terms {
 		set.find(text, func(t term, _ string) {
@@ -67,7 +67,7 @@ func (m *Model) choose(text string, sheet *scorer.Sheet) (label, urgency int) {
 
 // Explain returns the words and phrases that spoke most for the text's category, strongest first.
 func (m *Model) Explain(text string) []Evidence {
-	sheet := sheets.Get().(*scorer.Sheet)
+	sheet := sheets.Get().(*weights.Sheet)
 	defer sheets.Put(sheet)
 	label, _ := m.choose(text, sheet)
 	return m.evidence(text, sheet, label)
@@ -75,7 +75,7 @@ func (m *Model) Explain(text string) []Evidence {
 
 // ExplainUrgency is Explain for the urgency. It returns nil if the model has none.
 func (m *Model) ExplainUrgency(text string) []Evidence {
-	var sheet scorer.Sheet
+	var sheet weights.Sheet
 	_, urgency := m.choose(text, &sheet)
 	if urgency < 0 {
 		return nil
@@ -83,22 +83,22 @@ func (m *Model) ExplainUrgency(text string) []Evidence {
 	return m.evidence(text, &sheet, len(m.scorer.Labels)+urgency)
 }
 
-func (m *Model) evidence(text string, sheet *scorer.Sheet, column int) []Evidence {
+func (m *Model) evidence(text string, sheet *weights.Sheet, column int) []Evidence {
 	const most = 6
-	weights := map[string]float64{}
+	totals := map[string]float64{}
 	add := func(written string, weight float64) {
-		weights[strings.Join(strings.Fields(strings.ToLower(written)), " ")] += weight
+		totals[strings.Join(strings.Fields(strings.ToLower(written)), " ")] += weight
 	}
 	m.scorer.Credit(text, sheet, column, add)
 	for _, set := range m.terms {
 		set.find(text, func(t term, matched string) {
 			if t.column == column {
-				add(matched, float64(float64(t.weight)/scorer.One))
+				add(matched, float64(float64(t.weight)/weights.One))
 			}
 		})
 	}
 	var all []Evidence
-	for written, weight := range weights {
+	for written, weight := range totals {
 		if weight = math.Round(weight*1000) / 1000; weight > 0 {
 			all = append(all, Evidence{written, weight})
 		}
@@ -115,6 +115,6 @@ func (m *Model) Version() string { return m.version }
 
 // TrainedOn reports whether a training case had the same words as text.
 func (m *Model) TrainedOn(text string) bool {
-	_, found := slices.BinarySearch(m.scorer.Trained, scorer.Fingerprint(text))
+	_, found := slices.BinarySearch(m.scorer.Trained, weights.Fingerprint(text))
 	return found
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/evalgate/evalgate/engine/classify"
-	"github.com/evalgate/evalgate/internal/engine/train"
+	"github.com/evalgate/evalgate/internal/classifier/train"
 )
 
 // sample is a model of format 1, trained on v1.csv. Never regenerate it: it

@@ -5,8 +5,8 @@ import (
 	"os"
 	"sync"
 
+	"github.com/evalgate/evalgate/internal/classifier/weights"
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/engine/scorer"
 )
 
 //go:generate go run ../../cmd/evalgate train corpus/*.jsonl --out default.model
@@ -15,7 +15,7 @@ import (
 var defaultFile []byte
 
 var defaultModel = sync.OnceValue(func() *Model {
-	m, err := decode(defaultFile, scorer.DecodeTrusted)
+	m, err := decode(defaultFile, weights.DecodeTrusted)
 	if err != nil {
 		panic("the embedded model: " + err.Error())
 	}
@@ -30,24 +30,24 @@ func Default() *Model { return defaultModel() }
 // Load reads a model that `evalgate train` wrote.
 func Load(path string) (*Model, error) {
 	at := diag.Place{File: path}
-	if info, err := os.Stat(path); err == nil && info.Size() > scorer.MaxFileSize {
-		return nil, at.Errorf("this file is over the limit of %d MB for a model", scorer.MaxFileSize>>20)
+	if info, err := os.Stat(path); err == nil && info.Size() > weights.MaxFileSize {
+		return nil, at.Errorf("this file is over the limit of %d MB for a model", weights.MaxFileSize>>20)
 	}
 	file, err := os.ReadFile(path)
 	if err != nil {
 		return nil, diag.File(path, err)
 	}
-	m, err := decode(file, scorer.Decode)
+	m, err := decode(file, weights.Decode)
 	if err != nil {
 		return nil, at.Errorf("%w", err)
 	}
 	return m, nil
 }
 
-func decode(file []byte, read func([]byte) (*scorer.Weights, error)) (*Model, error) {
-	weights, err := read(file)
+func decode(file []byte, read func([]byte) (*weights.Weights, error)) (*Model, error) {
+	w, err := read(file)
 	if err != nil {
 		return nil, err
 	}
-	return &Model{scorer: weights, version: scorer.Digest(file)}, nil
+	return &Model{scorer: w, version: weights.Digest(file)}, nil
 }

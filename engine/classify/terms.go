@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/evalgate/evalgate/internal/classifier/weights"
+	"github.com/evalgate/evalgate/internal/classifier/words"
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/engine/scorer"
-	"github.com/evalgate/evalgate/internal/engine/words"
 	"github.com/evalgate/evalgate/internal/text"
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
@@ -89,7 +89,7 @@ func (m *Model) termsOf(e termEntry, errs *diag.List) (terms []term) {
 	add := func(noun string, name yamlfile.At[string], known []string, firstColumn int) {
 		switch i := slices.IndexFunc(known, func(k string) bool { return text.Fold(k) == text.Fold(name.Value) }); {
 		case i >= 0:
-			terms = append(terms, term{firstColumn + i, int64(math.Round(weight * scorer.One))})
+			terms = append(terms, term{firstColumn + i, int64(math.Round(weight * weights.One))})
 		case name.Set():
 			errs.Add(name.Place.Errorf("the model has no %s %q%s", noun, text.Excerpt(name.Value, 60), diag.Suggest(name.Value, known)))
 		}

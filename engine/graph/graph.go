@@ -11,9 +11,9 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/evalgate/evalgate/internal/engine/graphdef"
-	"github.com/evalgate/evalgate/internal/engine/graphtools"
-	"github.com/evalgate/evalgate/internal/engine/runstore"
+	"github.com/evalgate/evalgate/internal/agent/checkpoint"
+	"github.com/evalgate/evalgate/internal/agent/graphdef"
+	"github.com/evalgate/evalgate/internal/agent/mcp/graphtools"
 )
 
 // Graph is a checked workflow. It is safe for concurrent use.
@@ -56,7 +56,7 @@ func compile(def *graphdef.Graph, earlier error) (*Graph, error) {
 // server. Runs are kept in store or, if it is nil, in memory.
 func (g *Graph) Register(server *mcp.Server, store Store) {
 	if store == nil {
-		store = &runstore.Memory{}
+		store = &checkpoint.Memory{}
 	}
 	g.compiled.Register(server, store)
 }

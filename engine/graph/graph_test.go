@@ -13,8 +13,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/evalgate/evalgate/engine/graph"
-	"github.com/evalgate/evalgate/internal/engine/check"
-	"github.com/evalgate/evalgate/internal/engine/transcript"
+	"github.com/evalgate/evalgate/internal/agent/check"
+	"github.com/evalgate/evalgate/internal/agent/transcript"
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/evalgate/evalgate/internal/engine/graphdef"
-	"github.com/evalgate/evalgate/internal/engine/runner"
-	"github.com/evalgate/evalgate/internal/engine/workflow"
+	"github.com/evalgate/evalgate/internal/agent/graphdef"
+	"github.com/evalgate/evalgate/internal/agent/stepper"
+	"github.com/evalgate/evalgate/internal/agent/workflow"
 )
 
 // End is the target of a route that finishes the run.
@@ -53,7 +53,7 @@ func (s Step[Out]) define() (*graphdef.Step, error) {
 	}
 	def := &graphdef.Step{Name: s.Name, Instructions: s.Instructions, Tools: s.Tools, Output: output, Retries: s.Retries}
 	if s.InstructionsFunc != nil {
-		def.Instruct = func(run *runner.Run) (string, error) { return s.InstructionsFunc(Run{*run}) }
+		def.Instruct = func(run *stepper.Run) (string, error) { return s.InstructionsFunc(Run{*run}) }
 	}
 	for _, assertion := range s.Assert {
 		def.Assertions = append(def.Assertions, workflow.Assertion{Text: assertion})
@@ -61,7 +61,7 @@ func (s Step[Out]) define() (*graphdef.Step, error) {
 	for _, route := range s.Routes {
 		defined := &graphdef.Route{To: route.To, When: route.When, Code: route.If != nil}
 		if defined.Code {
-			defined.Test = func(run *runner.Run) (bool, error) {
+			defined.Test = func(run *stepper.Run) (bool, error) {
 				out, _ := Output[Out](Run{*run}, s.Name) // it has been validated
 				return route.If(out, Run{*run}), nil
 			}
@@ -72,7 +72,7 @@ func (s Step[Out]) define() (*graphdef.Step, error) {
 }
 
 // Run is a run so far. Input and Output read it.
-type Run struct{ state runner.Run }
+type Run struct{ state stepper.Run }
 
 // Input returns what the run was started with; ok is false if that is not a T.
 func Input[T any](run Run) (input T, ok bool) {

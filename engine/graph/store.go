@@ -3,7 +3,7 @@ package graph
 import (
 	"context"
 
-	"github.com/evalgate/evalgate/internal/engine/runstore"
+	"github.com/evalgate/evalgate/internal/agent/checkpoint"
 )
 
 // Store keeps runs, each as one JSON document under its graph's name and its
@@ -22,4 +22,4 @@ type Store interface {
 }
 
 // Dir returns a Store in a folder, which several processes may share.
-func Dir(path string) Store { return runstore.Dir(path) }
+func Dir(path string) Store { return checkpoint.Dir(path) }

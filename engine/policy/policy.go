@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/evalgate/evalgate/internal/engine/words"
+	"github.com/evalgate/evalgate/internal/classifier/words"
 	"github.com/evalgate/evalgate/internal/text"
 )
 

@@ -6,8 +6,8 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/evalgate/evalgate/internal/datafile"
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/records"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -63,10 +63,10 @@ const (
 	fieldAnswer
 )
 
-func (o Options) spec() records.Spec {
-	field := func(named string, required bool, usual ...string) records.Field {
+func (o Options) spec() datafile.Spec {
+	field := func(named string, required bool, usual ...string) datafile.Field {
 		if named != "" {
-			return records.Field{Names: []string{named}, Required: true}
+			return datafile.Field{Names: []string{named}, Required: true}
 		}
 		// The column of answers is never taken for another by its name alone.
 		var names []string
@@ -75,9 +75,9 @@ func (o Options) spec() records.Spec {
 				names = append(names, name)
 			}
 		}
-		return records.Field{Names: names, Required: required}
+		return datafile.Field{Names: names, Required: required}
 	}
-	guarded := func(named, usual string) records.Field {
+	guarded := func(named, usual string) datafile.Field {
 		f := field(named, false, usual)
 		f.Guarded = named == ""
 		return f
@@ -85,9 +85,9 @@ func (o Options) spec() records.Spec {
 	c := o.Columns
 	subject := field("", false, "subject", "title")
 	if c.Text != "" {
-		subject = records.Field{}
+		subject = datafile.Field{}
 	}
-	return records.Spec{Lists: []string{"items", "cases"}, Fields: []records.Field{
+	return datafile.Spec{Lists: []string{"items", "cases"}, Fields: []datafile.Field{
 		fieldID:          field(c.ID, false, "id"),
 		fieldText:        field(c.Text, o.NeedText, "text", "body", "description", "message", "subject", "title"),
 		fieldSubject:     subject,
@@ -103,7 +103,7 @@ func (o Options) spec() records.Spec {
 // Read yields the cases of a file, and an error for each fault in it.
 func Read(path string, o Options) iter.Seq2[Case, error] {
 	return func(yield func(Case, error) bool) {
-		for row, err := range records.ReadFile(path, o.spec()) {
+		for row, err := range datafile.ReadFile(path, o.spec()) {
 			var c Case
 			if err == nil {
 				c, err = o.fromRow(row.Values, diag.Place{File: path, Line: row.Line})

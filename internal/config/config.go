@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/engine/price"
+	"github.com/evalgate/evalgate/internal/llm/price"
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 

@@ -5,10 +5,10 @@ import (
 
 	"github.com/evalgate/evalgate/engine/classify"
 	"github.com/evalgate/evalgate/engine/policy"
+	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/engine/check"
-	"github.com/evalgate/evalgate/internal/engine/price"
+	"github.com/evalgate/evalgate/internal/llm/price"
 	"github.com/evalgate/evalgate/internal/text"
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/evalgate/evalgate/eval/internal/compare"
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/stats"
-	"github.com/evalgate/evalgate/internal/engine/check"
+	"github.com/evalgate/evalgate/internal/agent/check"
 )
 
 // Runs fills in a suite's Tasks, Failures, Tools and Traces, and drops its

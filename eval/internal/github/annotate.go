@@ -11,9 +11,9 @@ import (
 	"github.com/sethvargo/go-githubactions"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/engine/check"
 	"github.com/evalgate/evalgate/internal/text"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/engine/check"
 )
 
 // everything is a synthetic result with every part that a report can show. Each of its texts passes through say.

@@ -1,8 +1,8 @@
 package result
 
 import (
+	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/engine/check"
 )
 
 // Task is the trials of one task, for people.

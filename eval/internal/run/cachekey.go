@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/subject"
+	"github.com/evalgate/evalgate/internal/classifier/hosted"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/engine/hosted"
 )
 
 // openCache opens the file of the subject as it is now. Its name is a hash of all

@@ -13,8 +13,8 @@ import (
 
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/subject"
+	"github.com/evalgate/evalgate/internal/classifier/hosted"
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/engine/hosted"
 	"github.com/evalgate/evalgate/internal/progress"
 	"github.com/evalgate/evalgate/internal/text"
 )

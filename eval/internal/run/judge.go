@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/internal/engine/check"
-	"github.com/evalgate/evalgate/internal/engine/replay"
-	"github.com/evalgate/evalgate/internal/engine/transcript"
+	"github.com/evalgate/evalgate/internal/agent/check"
+	"github.com/evalgate/evalgate/internal/agent/mcp/replay"
+	"github.com/evalgate/evalgate/internal/agent/transcript"
 	"github.com/evalgate/evalgate/internal/mask"
 	"github.com/evalgate/evalgate/internal/text"
 )

@@ -9,10 +9,10 @@ import (
 	"github.com/evalgate/evalgate/engine/policy"
 	"github.com/evalgate/evalgate/eval/internal/metrics"
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/console"
-	"github.com/evalgate/evalgate/internal/engine/check"
-	"github.com/evalgate/evalgate/internal/engine/price"
+	"github.com/evalgate/evalgate/internal/llm/price"
 )
 
 // Suite is a suite of a config, ready to run. Its files load when first needed.

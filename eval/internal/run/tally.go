@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/engine/check"
 )
 
 // How much of the runs is kept for the reports.

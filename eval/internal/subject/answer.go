@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/evalgate/evalgate/internal/cases"
-	"github.com/evalgate/evalgate/internal/engine/hosted"
-	"github.com/evalgate/evalgate/internal/records"
+	"github.com/evalgate/evalgate/internal/classifier/hosted"
+	"github.com/evalgate/evalgate/internal/datafile"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -55,9 +55,9 @@ const (
 )
 
 // prediction is a record in a file of predictions, or a line from a command.
-func prediction() records.Spec {
-	field := func(names ...string) records.Field { return records.Field{Names: names} }
-	return records.Spec{Lists: []string{"items", "predictions"}, Fields: []records.Field{
+func prediction() datafile.Spec {
+	field := func(names ...string) datafile.Field { return datafile.Field{Names: names} }
+	return datafile.Spec{Lists: []string{"items", "predictions"}, Fields: []datafile.Field{
 		fieldID: field("id"), fieldText: field("text"),
 		// A file may repeat the expected label beside its own, so the plainest name for an answer wins.
 		fieldLabel:   field("prediction", "predicted", "label", "category"),

@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/evalgate/evalgate/internal/engine/hosted"
+	"github.com/evalgate/evalgate/internal/classifier/hosted"
 	"github.com/evalgate/evalgate/internal/mask"
 )
 

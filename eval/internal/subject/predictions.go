@@ -3,8 +3,8 @@ package subject
 import (
 	"iter"
 
+	"github.com/evalgate/evalgate/internal/datafile"
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/records"
 )
 
 // Prediction is an answer in a file, for the case with that ID or, without one, that Text.
@@ -17,7 +17,7 @@ type Prediction struct {
 // ReadPredictions yields the predictions of a file, and an error for each fault in it.
 func ReadPredictions(path string) iter.Seq2[Prediction, error] {
 	return func(yield func(Prediction, error) bool) {
-		for row, err := range records.ReadFile(path, prediction()) {
+		for row, err := range datafile.ReadFile(path, prediction()) {
 			var p Prediction
 			if err == nil {
 				p = Prediction{ID: row.Values[fieldID], Text: row.Values[fieldText], Place: diag.Place{File: path, Line: row.Line}}

@@ -11,7 +11,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/evalgate/evalgate/internal/records"
+	"github.com/evalgate/evalgate/internal/datafile"
 )
 
 // writeQuestions writes what is sent, and closes the input when sends is closed.
@@ -55,7 +55,7 @@ func readLines(ctx context.Context, stdout io.Reader) <-chan line {
 	go func() {
 		defer close(lines)
 		scanner := bufio.NewScanner(stdout)
-		scanner.Buffer(nil, records.MaxRecord)
+		scanner.Buffer(nil, datafile.MaxRecord)
 		for more := true; more; {
 			more = scanner.Scan()
 			l := line{strings.TrimSpace(strings.TrimPrefix(scanner.Text(), "\ufeff")), errors.Is(scanner.Err(), bufio.ErrTooLong)}
@@ -74,12 +74,12 @@ var errChatter = errors.New("no prediction")
 
 func (l line) prediction() (id string, a Answer, err error) {
 	if l.tooLong {
-		return "", a, fmt.Errorf("the line is over the limit of %d MiB", records.MaxRecord>>20)
+		return "", a, fmt.Errorf("the line is over the limit of %d MiB", datafile.MaxRecord>>20)
 	}
 	if !strings.HasPrefix(l.text, "{") {
 		return "", a, errChatter
 	}
-	values, err := records.ReadObject(l.text, prediction())
+	values, err := datafile.ReadObject(l.text, prediction())
 	if err != nil {
 		return "", a, err
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/evalgate/evalgate/internal/engine/workflow"
+	"github.com/evalgate/evalgate/internal/agent/workflow"
 )
 
 // Chart is steps and the branches between them.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/evalgate/evalgate/eval/internal/report/flowchart"
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/internal/engine/check"
+	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/metric"
 	"github.com/evalgate/evalgate/internal/text"
 )

@@ -3,7 +3,7 @@ package page
 import (
 	"github.com/evalgate/evalgate/eval/internal/report/outline"
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/internal/engine/check"
+	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/metric"
 )
 

@@ -1,0 +1,157 @@
+package check
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/evalgate/evalgate/internal/agent/expression"
+	"github.com/evalgate/evalgate/internal/agent/transcript"
+	"github.com/evalgate/evalgate/internal/mask"
+	"github.com/evalgate/evalgate/internal/text"
+)
+
+// recording is a run, indexed for one call of Check.
+type recording struct {
+	*transcript.Run
+	tools  []*tool          // by call
+	work   []int            // the calls that are not to the workflow server
+	byName map[string][]int // of those, by each alias, in order
+	args   []any            // by call, once parsed
+	list   []any            // the value of calls, once an expression has asked
+}
+
+// tool is what the calls with one recorded name share.
+type tool struct {
+	names []string
+	own   string // see ownTool
+}
+
+func newRecording(run *transcript.Run) *recording {
+	r := &recording{Run: run, tools: make([]*tool, len(run.Calls)), byName: map[string][]int{}, args: make([]any, len(run.Calls))}
+	known := map[[2]string]*tool{}
+	for i, call := range run.Calls {
+		key := [2]string{call.Name, call.Server}
+		if known[key] == nil {
+			known[key] = &tool{aliases(call), ownTool(call.Name)}
+		}
+		if r.tools[i] = known[key]; r.tools[i].own == "" {
+			r.work = append(r.work, i)
+			for _, name := range r.tools[i].names {
+				r.byName[name] = append(r.byName[name], i)
+			}
+		}
+	}
+	return r
+}
+
+func (r *recording) is(call int, name string) bool { return slices.Contains(r.tools[call].names, name) }
+
+// between returns the calls of a tool from one index up to another.
+func (r *recording) between(name string, from, to int) []int {
+	calls := r.byName[name]
+	start, _ := slices.BinarySearch(calls, from)
+	end, _ := slices.BinarySearch(calls, max(from, to))
+	return calls[start:end]
+}
+
+func (r *recording) arguments(call int) any {
+	if r.args[call] == nil {
+		r.args[call] = decode(argumentsOf(r.Calls[call]))
+	}
+	return r.args[call]
+}
+
+// argumentsOf gives a call without arguments an empty object, however that was recorded.
+func argumentsOf(call transcript.Call) []byte {
+	if args := bytes.TrimSpace(call.Args); len(args) > 0 && string(args) != "null" && string(args) != `""` {
+		return args
+	}
+	return []byte("{}")
+}
+
+func decode(raw []byte) any {
+	v, err := expression.Decode(raw)
+	if err != nil {
+		return string(raw)
+	}
+	return v
+}
+
+// show writes a call for a message.
+func (r *recording) show(call int) string {
+	return fmt.Sprintf("calls[%d] %s", call, showCall(r.Calls[call].Name, r.arguments(call)))
+}
+
+func showCall(name string, args any) string {
+	if object, ok := args.(map[string]any); ok && len(object) == 0 {
+		return shortName(name)
+	}
+	return shortName(name) + " " + expression.Show(args)
+}
+
+func shortName(name string) string { return text.Excerpt(mask.Text(name), 80) }
+
+// called says which tools the run used between two indexes.
+func (r *recording) called(from, to int) string {
+	var names []string
+	for i := from; i < to && len(names) <= 10; i++ {
+		if name := r.Calls[i].Name; r.tools[i].own == "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	switch {
+	case names == nil:
+		return "no tool"
+	case len(names) > 10:
+		names[10] = "…"
+	}
+	return strings.Join(names, ", ")
+}
+
+// calls returns the value of calls for an expression. Each name is spelt as the
+// expression spells it, so that no prefix lets none(calls, .name == "x") hold.
+func (r *recording) calls(e *expression.Expr) []any {
+	if r.list == nil {
+		r.list = make([]any, len(r.Calls))
+		for i, call := range r.Calls {
+			object := map[string]any{"name": call.Name, "args": expression.Lazy(argumentsOf(call)), "error": call.Error}
+			if call.Result != nil {
+				object["result"] = expression.Lazy(call.Result)
+			}
+			r.list[i] = object
+		}
+	}
+	written, spelt := e.Strings(), map[*tool]string{}
+	for i, t := range r.tools {
+		if len(t.names) > 1 {
+			if spelt[t] == "" {
+				spelt[t] = t.spelling(written)
+			}
+			r.list[i].(map[string]any)["name"] = spelt[t]
+		}
+	}
+	return r.list
+}
+
+// spelling prefers a name that is written in full, then one with a written start, then the one without mcp's prefix.
+func (t *tool) spelling(written []string) string {
+	for _, fits := range []func(name, s string) bool{
+		func(name, s string) bool { return name == s },
+		func(name, s string) bool {
+			s = strings.TrimPrefix(s, "^")
+			return len(s) > 2 && (strings.HasPrefix(name, s) || strings.Contains(s, "mcp_") && strings.HasPrefix(t.names[0], "mcp_"))
+		},
+	} {
+		for _, name := range t.names {
+			if slices.ContainsFunc(written, func(s string) bool { return fits(name, s) }) {
+				return name
+			}
+		}
+	}
+	if strings.HasPrefix(t.names[0], "mcp_") {
+		return t.names[1]
+	}
+	return t.names[0]
+}

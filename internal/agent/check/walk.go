@@ -1,0 +1,167 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/evalgate/evalgate/internal/agent/expression"
+)
+
+// walk follows a run through a workflow's steps.
+type walk struct {
+	*recording
+	env     expression.Env
+	hearsay map[string]bool   // variables for which there is only the agent's word
+	unset   map[string]string // why an output has no value
+}
+
+func (all steps) judge(r *recording, v *Verdict) error {
+	w := walk{r, expression.Env{"answer": r.Answer}, map[string]bool{}, map[string]string{}}
+	a := all.lastAttempt(r)
+	halted := false
+	for i, b := range all.bind(r, a) {
+		taken := Step{Name: expression.Line(all[i].Name), Status: Skipped}
+		if !halted {
+			checks := w.take(all[i], b)
+			for _, c := range checks {
+				c.Step, halted = len(v.Steps), halted || c.Status == Failed
+				v.Checks = append(v.Checks, c)
+			}
+			if taken.Calls, taken.Status = b.calls, Passed; halted {
+				taken.Status = Failed
+			}
+		}
+		v.Steps = append(v.Steps, taken)
+	}
+	for _, p := range a.reports {
+		if !halted && !p.passed() { // of a step that the workflow does not have
+			v.Checks = append(v.Checks, demand(all[0].Place, "the agent reports no failure").unless("status passed", p.admission()))
+			break
+		}
+	}
+	return nil
+}
+
+func (w walk) take(s step, b binding) []Check {
+	checks := []Check{w.checkTools(s, b)}
+	if len(b.calls) == 0 && b.report == nil {
+		return checks
+	}
+	for _, in := range s.needs {
+		if _, set := w.env[in.Name]; !set {
+			checks = append(checks, demand(in.Place, "%s is set", in.Name).unless("a value from an earlier step", w.unset[in.Name]))
+		}
+	}
+	delete(w.env, "result")
+	if len(b.calls) > 0 && w.Calls[b.calls[len(b.calls)-1]].Result != nil {
+		w.env["result"] = expression.Lazy(w.Calls[b.calls[len(b.calls)-1]].Result)
+	}
+	var told report
+	if b.report != nil {
+		told = *b.report
+	}
+	w.setOutputs(s, told.variables)
+
+	admitted := ""
+	for i, claim := range told.claimsOn(s.assertions) {
+		c := w.decide(s.assertions[i])
+		c.FalseClaim = c.Status == Failed && claim != nil && claim.passed
+		if c.Status == Unverified && claim != nil && !claim.passed {
+			admitted = "the agent reported that this does not hold: " + c.Text
+		}
+		checks = append(checks, c)
+	}
+	if b.failure != nil {
+		admitted = b.failure.admission()
+	}
+	if admitted != "" {
+		checks = append(checks, demand(s.Place, "the agent reports no failure").unless("status passed", admitted))
+	}
+	return checks
+}
+
+func (p report) admission() string {
+	return strings.TrimSuffix(fmt.Sprintf("the agent reported step %d as %s: %s", p.step, p.status, p.message), ": ")
+}
+
+func (w walk) checkTools(s step, b binding) Check {
+	tools := strings.Join(s.Tools, ", then ")
+	c := demand(s.Place, "the step calls %s", tools)
+	if b.found < len(s.Tools) {
+		missing, when := s.Tools[b.found], ""
+		if b.found > 0 {
+			when = " after " + s.Tools[b.found-1]
+		}
+		seen := "in this step the run called " + w.called(b.from, b.to)
+		if b.report == nil && b.to == len(w.Calls) && w.called(b.from, b.to) == "no tool" {
+			seen = "the run ended before this step"
+		}
+		return c.unless("a call of "+tools, fmt.Sprintf("%s was not called%s; %s", missing, when, seen))
+	}
+	for _, tool := range s.Tools {
+		calls := w.between(tool, b.from, b.to)
+		if problem := w.trouble(calls[len(calls)-1]); problem != "" {
+			return c.unless("a result from "+tool, problem)
+		}
+	}
+	return c
+}
+
+// trouble says why a call cannot be taken to have worked.
+func (r *recording) trouble(i int) string {
+	switch call := r.Calls[i]; {
+	case call.Error:
+		return fmt.Sprintf("calls[%d] %s failed with %s", i, shortName(call.Name), expression.Show(expression.Lazy(call.Result)))
+	case call.Result == nil:
+		return fmt.Sprintf("calls[%d] %s has no recorded result", i, shortName(call.Name))
+	}
+	return ""
+}
+
+// setOutputs takes each output from the recording, and from the agent only where the recording lacks it.
+func (w walk) setOutputs(s step, reported map[string]any) {
+	for _, out := range s.Outputs {
+		why := fmt.Sprintf("only the agent can give %q", out.Path)
+		if out.Expr != nil {
+			w.offerCalls(out.Expr, w.env)
+			v, err := out.Expr.Value(w.env)
+			if err == nil {
+				w.env[out.Name], w.hearsay[out.Name] = v, w.onHearsay(out.Expr)
+				continue
+			}
+			why = err.Error()
+		}
+		delete(w.env, out.Name)
+		w.unset[out.Name] = fmt.Sprintf("step %q did not set it: %s", s.Name, why)
+		if v, told := reported[out.Name]; told {
+			w.env[out.Name], w.hearsay[out.Name] = v, true
+		}
+	}
+	for name, v := range reported {
+		if _, set := w.env[name]; !set && name != "result" && name != "calls" {
+			w.env[name], w.hearsay[name] = v, true
+		}
+	}
+}
+
+// onHearsay reports whether an expression reads nothing but the agent's word.
+func (w walk) onHearsay(e *expression.Expr) bool {
+	reads := e.Reads()
+	return len(reads) > 0 && !slices.ContainsFunc(reads, func(name string) bool { return !w.hearsay[name] })
+}
+
+func (w walk) decide(a assertion) Check {
+	c := a.decide(w.recording, w.env)
+	if c.Status == Passed && w.onHearsay(a.expr) {
+		c.Status = Unverified
+	}
+	if c.Status == Failed {
+		for _, name := range a.expr.Reads() {
+			if _, set := w.env[name]; !set && w.unset[name] != "" {
+				return c.unless(c.Expected, c.Actual+"; "+w.unset[name])
+			}
+		}
+	}
+	return c
+}

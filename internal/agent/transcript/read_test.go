@@ -1,0 +1,136 @@
+package transcript_test
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/tools/txtar"
+
+	"github.com/evalgate/evalgate/internal/agent/transcript"
+)
+
+// sample is some synthetic files, and what must be read from them.
+type sample struct {
+	name  string
+	files []txtar.File
+	want  string
+}
+
+// samples reads the archives in testdata. Each "want" section closes a sample.
+func samples(t testing.TB) (all []sample) {
+	archives, _ := filepath.Glob("testdata/*.txtar")
+	for _, path := range archives {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var files []txtar.File
+		for _, f := range archive.Files {
+			if f.Name != "want" {
+				files = append(files, f)
+				continue
+			}
+			all, files = append(all, sample{files[0].Name, files, string(f.Data)}), nil
+		}
+	}
+	if len(all) == 0 {
+		t.Fatal("no samples")
+	}
+	return all
+}
+
+// describe writes the files and gives a line for each run and call read from them.
+func describe(t testing.TB, o transcript.Options, files ...txtar.File) string {
+	dir := t.TempDir()
+	var paths []string
+	for _, f := range files {
+		path := filepath.Join(dir, f.Name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, f.Data, 0o644); err != nil {
+			t.Fatal(err)
+		}
+		paths = append(paths, path)
+	}
+	var b strings.Builder
+	for run, err := range transcript.ReadAll(paths, o) {
+		if err != nil {
+			message, _, _ := strings.Cut(err.Error(), "; ")
+			fmt.Fprintln(&b, "error", message)
+		} else {
+			describeRun(&b, run)
+		}
+	}
+	return strings.ReplaceAll(b.String(), dir+string(filepath.Separator), "")
+}
+
+func describeRun(b *strings.Builder, r *transcript.Run) {
+	fmt.Fprintf(b, "%s %q → %q", r.Format, r.Prompt, r.Answer)
+	if r.Task != "" {
+		fmt.Fprint(b, " task=", r.Task)
+	}
+	if r.Reward != nil {
+		fmt.Fprint(b, " reward=", *r.Reward)
+	}
+	if sum, complete := r.Tokens(); r.Usage != nil {
+		fmt.Fprintf(b, " %s=%d/%d/%d/%d", r.Usage[0].Model, sum.Input, sum.Output, sum.CacheRead, sum.CacheWrite)
+		if !complete {
+			b.WriteString("+?")
+		}
+	}
+	if r.CostUSD != nil {
+		fmt.Fprintf(b, " $%.4g", *r.CostUSD)
+	}
+	if r.Latency != nil {
+		fmt.Fprint(b, " ", *r.Latency)
+	}
+	if r.Schemas != nil {
+		fmt.Fprint(b, " schemas=", slices.Sorted(maps.Keys(r.Schemas)))
+	}
+	b.WriteString("\n")
+	for _, c := range r.Calls {
+		describeCall(b, "call", c)
+	}
+	for i := 0; r.Expected != nil && i < len(*r.Expected); i++ {
+		describeCall(b, "expected", (*r.Expected)[i])
+	}
+	for _, note := range r.Unread {
+		note, _, _ = strings.Cut(note, "; ")
+		fmt.Fprintln(b, "  unread", note)
+	}
+}
+
+func describeCall(b *strings.Builder, label string, c transcript.Call) {
+	fmt.Fprintf(b, "  %s %s %s", label, strings.TrimPrefix(c.Server+"/"+c.Name, "/"), c.Args)
+	if c.Result != nil {
+		fmt.Fprintf(b, " → %s", c.Result)
+	}
+	if c.Error {
+		b.WriteString(" failed")
+	}
+	if c.Duration != nil {
+		fmt.Fprint(b, " ", *c.Duration)
+	}
+	b.WriteString("\n")
+}
+
+func TestSamples(t *testing.T) {
+	for _, s := range samples(t) {
+		t.Run(s.name, func(t *testing.T) {
+			var o transcript.Options
+			if strings.HasPrefix(s.name, "keyed") {
+				o.TaskKey = "case.id"
+			}
+			if diff := cmp.Diff(s.want, describe(t, o, s.files...)); diff != "" {
+				t.Errorf("(-want +got)\n%s", diff)
+			}
+		})
+	}
+}

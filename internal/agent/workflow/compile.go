@@ -1,0 +1,91 @@
+package workflow
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/evalgate/evalgate/internal/agent/expression"
+	"github.com/evalgate/evalgate/internal/text"
+)
+
+// compile gives each assertion and output its expression, once every variable is known.
+func (r *reader) compile() {
+	names := r.Names()
+	for _, step := range r.Steps {
+		for i := range step.Outputs {
+			out := &step.Outputs[i]
+			var err error
+			if out.Expr, err = expression.Compile(out.Path, names...); err != nil {
+				r.report(Warning, out.Place, "only the agent can give %s, since %q is no path in the result: %v", out.Name, text.Excerpt(out.Path, 80), err)
+			}
+		}
+		for i := range step.Assertions {
+			r.compileAssertion(&step.Assertions[i], names)
+		}
+	}
+	for _, b := range r.strays {
+		source := unmark(tidy(b.text))
+		if !strings.ContainsAny(source, " =<>") || !strings.Contains(source, "result") {
+			continue
+		}
+		if e, err := expression.Compile(source, names...); err == nil && slices.Contains(e.Reads(), "result") {
+			r.fail(b.line, `%q is never checked; list it under the heading "### ASSERT:"`, text.Excerpt(b.text, 80))
+		}
+	}
+}
+
+func (r *reader) compileAssertion(a *Assertion, names []string) {
+	source, shown := unmark(a.Text), text.Excerpt(a.Text, 120)
+	var err error
+	switch a.Expr, err = expression.Compile(source, names...); {
+	case err == nil:
+	case isTypo(source):
+		r.fail(a.Place.Line, "the assertion `%s` does not compile: %v", shown, err)
+	case patterns().comparison.MatchString(source):
+		r.report(Warning, a.Place, "`%s` looks like an expression but is taken as prose: %v", shown, err)
+	default:
+		r.report(Note, a.Place, "`%s` is prose: it stays unverified unless checks: gives it a meaning", shown)
+	}
+}
+
+// unmark removes the backticks or bold marks that an assertion starts with, and an editor's escapes.
+func unmark(s string) string {
+	for _, mark := range []string{"**", "``", "`"} {
+		if inside, opened := strings.CutPrefix(s, mark); opened {
+			s = strings.Replace(inside, mark, "", 1)
+		}
+	}
+	return strings.ReplaceAll(s, `\_`, "_")
+}
+
+type typoPatterns struct{ root, comparison, wordOperator *regexp.Regexp }
+
+var patterns = sync.OnceValue(func() typoPatterns {
+	return typoPatterns{
+		root:       regexp.MustCompile(`(\pL+)(?:\??\.+[\pL_]|\[)`),
+		comparison: regexp.MustCompile(`[=<≤≥≠]|(?:^|[^-])>`),
+		// A path, one word, and then a literal or a last word: result.name contanis "x".
+		wordOperator: regexp.MustCompile(`[.\[]\S+[\s.]+(?:not\s+)?(\pL+)(?:[\s(]+["'“‘\[]|\s+[\pL\d_]+$)`),
+	}
+})
+
+// isTypo reports whether an assertion that does not compile compares something under result.
+func isTypo(source string) bool {
+	p := patterns()
+	underResult := slices.ContainsFunc(p.root.FindAllStringSubmatch(source, 100), func(m []string) bool { return resembles(m[1], "result") })
+	if !underResult || p.comparison.MatchString(source) {
+		return underResult
+	}
+	m := p.wordOperator.FindStringSubmatch(source)
+	return m != nil && (m[1] == "in" && strings.HasSuffix(m[0], "[") || resembles(m[1], "contains", "matches", "startswith", "endswith", "equals"))
+}
+
+func resembles(word string, others ...string) bool {
+	return len(word) < 20 && slices.ContainsFunc(others, func(other string) bool {
+		return levenshtein.ComputeDistance(strings.ToLower(word), other) <= 2
+	})
+}

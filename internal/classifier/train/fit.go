@@ -1,0 +1,130 @@
+package train
+
+import (
+	"context"
+	"math"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/evalgate/evalgate/internal/classifier/weights"
+)
+
+// faintest is the smallest weight worth its place in the model, in units of scorer.One.
+const faintest = 24
+
+// column is what was learnt for one label or urgency.
+type column struct {
+	bias    int32
+	rows    []int32 // those with a weight worth keeping
+	weights []int16
+	leaning []int32 // of an urgency, by label
+}
+
+// fit learns weights from some of the set's examples. Each column is solved on
+// its own, so the number of cores makes no difference to the result.
+func (t *trainer) fit(ctx context.Context, examples []example, s style) (*weights.Weights, error) {
+	m := newMatrix(t.vocabulary, examples, s)
+	labels := newProblem(m.vectors, len(m.keys), s)
+	// An urgency also learns from the label, as one more feature: spam is never urgent.
+	var rated []example
+	var vectors [][]entry
+	for i, e := range examples {
+		if e.urgency >= 0 {
+			rated = append(rated, e)
+			vectors = append(vectors, append(slices.Clip(m.vectors[i]), entry{int32(len(m.keys) + e.label), labelEmphasis}))
+		}
+	}
+	urgencies := newProblem(vectors, len(m.keys)+len(t.labels), s)
+
+	columns := make([]column, len(t.labels)+len(t.urgencies))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for c := range columns {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if urgency := c - len(t.labels); urgency < 0 {
+				columns[c] = m.column(labels.of(func(i int) bool { return examples[i].label == c }))
+			} else {
+				columns[c] = m.column(urgencies.of(func(i int) bool { return rated[i].urgency == urgency }))
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return t.assemble(m, columns), nil
+}
+
+func newProblem(vectors [][]entry, features int, s style) problem {
+	p := problem{vectors: vectors, totals: make([]float32, features), style: s}
+	for _, vector := range vectors {
+		for _, e := range vector {
+			p.totals[e.feature]++
+		}
+	}
+	return p
+}
+
+func (p problem) of(positive func(i int) bool) problem {
+	p.positive = make([]bool, len(p.vectors))
+	for i := range p.positive {
+		p.positive[i] = positive(i)
+	}
+	return p
+}
+
+func (m *matrix) column(p problem) column {
+	weights, bias := p.solve()
+	c := column{bias: int32(whole(bias))}
+	for row, parts := range m.parts {
+		if w := whole(dot(weights, parts)); w >= faintest || w <= -faintest {
+			c.rows, c.weights = append(c.rows, int32(row)), append(c.weights, w)
+		}
+	}
+	for _, w := range weights[len(m.keys):] {
+		c.leaning = append(c.leaning, int32(whole(float64(w)*labelEmphasis)))
+	}
+	return c
+}
+
+func whole(weight float64) int16 {
+	return int16(max(-math.MaxInt16, min(math.Round(weight*weights.One), math.MaxInt16)))
+}
+
+// assemble turns columns into the rows that the scorer reads.
+func (t *trainer) assemble(m *matrix, columns []column) *weights.Weights {
+	w := &weights.Weights{
+		Header:  weights.Header{Labels: t.labels, Urgencies: t.urgencies, Unknown: m.unknown},
+		Lexicon: t.lexicon,
+	}
+	sizes := make([]uint16, len(m.keys))
+	for _, c := range columns {
+		w.Bias = append(w.Bias, c.bias)
+		for _, row := range c.rows {
+			sizes[row]++
+		}
+	}
+	next, total := make([]int, len(m.keys)), 0
+	for row, size := range sizes {
+		next[row], total = total, total+int(size)
+	}
+	cells := make([]weights.Cell, total)
+	for i, c := range columns {
+		for j, row := range c.rows {
+			cells[next[row]] = weights.NewCell(i, c.weights[j])
+			next[row]++
+		}
+	}
+	w.Rows = weights.NewRows(len(columns), m.keys, m.masses, sizes, cells)
+	for label := range t.labels {
+		for _, c := range columns[len(t.labels):] {
+			w.Leaning = append(w.Leaning, c.leaning[label])
+		}
+	}
+	return w
+}

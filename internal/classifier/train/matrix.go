@@ -1,0 +1,90 @@
+package train
+
+import (
+	"math"
+	"slices"
+
+	"github.com/evalgate/evalgate/internal/classifier/weights"
+)
+
+// entry is one value of a sparse vector.
+type entry struct {
+	feature int32
+	value   float32
+}
+
+// matrix is the training texts as vectors of features.
+//
+// The scorer knows rows, not features. A word's row is the sum of the features
+// of its stem and its pieces, so that scoring it takes one look-up; every other
+// row is one feature. Features are numbered as their rows are.
+type matrix struct {
+	keys    []uint64  // by row
+	parts   [][]entry // by row
+	masses  []uint16  // by row
+	unknown [weights.Kinds]uint16
+	vectors [][]entry // by text
+}
+
+func newMatrix(v vocabulary, examples []example, s style) *matrix {
+	counts := v.count(examples)
+	kept := v.keep(counts)
+	m := &matrix{keys: make([]uint64, len(kept)), parts: make([][]entry, len(kept)), masses: make([]uint16, len(kept))}
+	rowOf, features := slices.Repeat([]int32{-1}, len(v)), make([]entry, len(kept))
+	for i, id := range kept {
+		rowOf[id], m.keys[i] = int32(i), v[id].key
+		features[i] = entry{int32(i), float32(v[id].emphasis * s.favour(int(counts[id]), len(examples)))}
+	}
+	for i, id := range kept {
+		for _, part := range v[id].parts {
+			m.parts[i] = append(m.parts[i], features[rowOf[part]])
+		}
+		if m.parts[i] == nil {
+			m.parts[i] = features[i : i+1]
+		}
+		squares := 0.0
+		for _, part := range m.parts[i] {
+			squares += float64(part.value * part.value)
+		}
+		m.masses[i] = mass(squares)
+	}
+	// Unknown terms have mass too, so a text that is mostly unknown gets weak scores.
+	for kind, emphasis := range termEmphasis {
+		m.unknown[kind] = mass(emphasis * emphasis / 2)
+	}
+	sums := make([]float64, len(kept))
+	var scratch []entry
+	for _, e := range examples {
+		scratch = m.appendVector(scratch[:0], e.terms, rowOf, sums)
+		m.vectors = append(m.vectors, slices.Clone(scratch))
+	}
+	return m
+}
+
+// appendVector does for training what the scorer does with rows. It leaves sums all 0, as it found them.
+func (m *matrix) appendVector(vector []entry, terms []occurrence, rowOf []int32, sums []float64) []entry {
+	total := int64(weights.BaseMass)
+	for _, o := range terms {
+		row, squared := rowOf[o.row], int64(o.strength)*int64(o.strength)
+		if row < 0 {
+			total += squared * int64(m.unknown[o.kind])
+			continue
+		}
+		total += squared * int64(m.masses[row])
+		for _, part := range m.parts[row] {
+			if sums[part.feature] == 0 {
+				vector = append(vector, entry{feature: part.feature})
+			}
+			sums[part.feature] += float64(float64(o.strength) * float64(part.value))
+		}
+	}
+	length := math.Sqrt(float64(total) / weights.MassOne)
+	for i, e := range vector {
+		vector[i].value, sums[e.feature] = float32(sums[e.feature]/length), 0
+	}
+	return vector
+}
+
+func mass(squares float64) uint16 {
+	return uint16(max(1, min(math.Round(squares*weights.MassOne), math.MaxUint16)))
+}

@@ -1,0 +1,62 @@
+package weights
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/evalgate/evalgate/internal/classifier/words"
+)
+
+const maxEntryWords = 3
+
+// Lexicon sorts words and phrases into families of like meaning, so that what
+// is learnt about "invoice" carries over to "receipt". A model holds its own
+// copy, and so answers the same under a later release.
+type Lexicon struct {
+	keys    []uint64
+	members []uint32 // up to four families of each key, a byte each, the main one lowest
+	index   table
+}
+
+// NewLexicon takes each family's entries. An entry's first family is its main one.
+func NewLexicon(families [][]string) (*Lexicon, error) {
+	if len(families) > math.MaxUint8 {
+		return nil, fmt.Errorf("%d families are over the limit of %d", len(families), math.MaxUint8)
+	}
+	members := map[uint64]uint32{}
+	for i, entries := range slices.Backward(families) {
+		for _, entry := range entries {
+			var stems []uint64
+			for s := words.Scan(entry); s.Next(); {
+				stems = append(stems, hash(words.Stem(s.Word())))
+			}
+			if len(stems) == 0 || len(stems) > maxEntryWords {
+				return nil, fmt.Errorf("%q does not have 1 to %d words", entry, maxEntryWords)
+			}
+			var key uint64
+			for _, stem := range slices.Backward(stems) {
+				key = join(key, stem)
+			}
+			if family := uint32(i + 1); members[key]&0xff != family {
+				members[key] = members[key]<<8 | family
+			}
+		}
+	}
+	l := &Lexicon{keys: slices.Sorted(maps.Keys(members))}
+	for _, key := range l.keys {
+		l.members = append(l.members, members[key])
+	}
+	l.buildIndex()
+	return l, nil
+}
+
+func (l *Lexicon) buildIndex() {
+	l.index = newTable(len(l.keys))
+	for i, key := range l.keys {
+		l.index.put(key, uint64(l.members[i]))
+	}
+}
+
+func (l *Lexicon) families(key uint64) uint64 { return l.index.get(key) }

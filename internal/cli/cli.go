@@ -1,0 +1,30 @@
+// Package cli declares the commands and flags of `evalgate`, and wires each to the package that does the work.
+package cli
+
+import (
+	"github.com/alecthomas/kong"
+
+	"github.com/evalgate/evalgate/eval"
+	"github.com/evalgate/evalgate/internal/console"
+)
+
+type commands struct {
+	Init     initCommand      `cmd:"" help:"Write a first evalgate.yaml and GitHub workflow."`
+	Gate     eval.Commands    `embed:""`
+	MCP      mcpCommand       `cmd:"" name:"mcp" help:"Serve workflows and triage to an agent over MCP."`
+	Record   recordCommand    `cmd:"" help:"Record what a client and an MCP server say, for the gate to check."`
+	Version  kong.VersionFlag `help:"Print the version."`
+	Triage   triageCommand    `cmd:"" help:"Triage tickets, mail and logs, and take the routed actions."`
+	Worker   workerCommand    `cmd:"" help:"Deliver queued actions."`
+	Actions  actionsCommand   `cmd:"" help:"List and retry actions."`
+	Audit    auditCommand     `cmd:"" help:"Export the audit, or make cases from it."`
+	Train    trainCommand     `cmd:"" help:"Train the built-in classifier on labelled cases."`
+	Inspect  inspectCommand   `cmd:"" help:"Show what is read from a transcript."`
+	Workflow workflowCommand  `cmd:"" help:"Check or draw a workflow."`
+}
+
+// Main runs the command line and returns its exit status.
+func Main() int {
+	return console.Main(&commands{}, kong.Name("evalgate"),
+		kong.Description("Tells whether a change made ticket triage or an agent workflow worse."))
+}

@@ -1,0 +1,164 @@
+// Package triage is the graded engine at work: it decides items, takes their
+// actions once each, and keeps the record.
+package triage
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/evalgate/evalgate/engine/classify"
+	"github.com/evalgate/evalgate/engine/policy"
+	"github.com/evalgate/evalgate/internal/classifier/hosted"
+	"github.com/evalgate/evalgate/internal/mask"
+	"github.com/evalgate/evalgate/internal/progress"
+	"github.com/evalgate/evalgate/internal/triage/ingest"
+)
+
+// Decision is an item, with its secrets masked, and what to do about it.
+type Decision struct {
+	ingest.Item
+	Fingerprint string `json:"fingerprint"` // shared by copies of the item
+
+	Category   string              `json:"category"`
+	Urgency    string              `json:"urgency"`
+	Confidence float64             `json:"confidence"`
+	Evidence   []classify.Evidence `json:"evidence,omitempty"` // the built-in classifier's
+	Reason     string              `json:"reason,omitempty"`   // a hosted model's
+	Fallback   string              `json:"fallback,omitempty"` // why the hosted model did not answer
+
+	Score      int          `json:"score"`
+	Priority   int          `json:"priority"`
+	Due        time.Time    `json:"sla_due,omitzero"`
+	NeedsHuman bool         `json:"needs_human"`
+	HumanWhy   string       `json:"needs_human_why,omitempty"`
+	Hits       []policy.Hit `json:"rule_hits"`
+	Actions    []Action     `json:"actions"`
+
+	Classifier string   `json:"classifier_version"`
+	Rules      string   `json:"rules_version"`
+	LatencyMS  float64  `json:"latency_ms"`
+	CostUSD    *float64 `json:"cost_usd,omitempty"` // nil where the price is unknown
+}
+
+// Action is a routed action and what became of it.
+type Action struct {
+	Name        string `json:"name"`
+	Status      Status `json:"status"`
+	Destination string `json:"destination,omitempty"`
+	Key         string `json:"key,omitempty"`    // the idempotency key; a duplicate has the original's
+	Detail      string `json:"detail,omitempty"` // a receipt, or the cause of a failure
+}
+
+// Status is what became of an action.
+type Status string
+
+// The statuses. Queued is recorded but not yet delivered.
+const (
+	DryRun    Status = "dry_run"
+	Done      Status = "done"
+	Duplicate Status = "duplicate"
+	Failed    Status = "failed"
+	Queued    Status = "queued"
+)
+
+// Decider classifies and scores. It records nothing, and is safe for concurrent use.
+type Decider struct {
+	Hosted *hosted.Classifier // optional
+	Model  *classify.Model    // answers when there is no provider, or it fails
+	Rules  *policy.Rules
+}
+
+// Describe says which classifier and rules decide.
+func (d *Decider) Describe() string {
+	classifier := "built-in classifier " + d.Model.Version()
+	if d.Hosted != nil {
+		classifier = fmt.Sprintf("hosted classifier %s at %s", d.Hosted.Version(), d.Hosted.Host())
+	}
+	return classifier + ", rules " + d.Rules.Version()
+}
+
+// Decide decides one item. Its actions have the status DryRun.
+func (d *Decider) Decide(ctx context.Context, item ingest.Item) *Decision {
+	return d.decide(item, d.ask(ctx, item))
+}
+
+// DecideAll decides items in parallel, and keeps their order. bar may be nil.
+func (d *Decider) DecideAll(ctx context.Context, items []ingest.Item, bar *progress.Bar) ([]*Decision, error) {
+	decisions := make([]*Decision, len(items))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	if d.Hosted != nil {
+		group.SetLimit(d.Hosted.Concurrency())
+	}
+	for copies := range d.questions(items) {
+		if ctx.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			asked := d.ask(ctx, items[copies[0]])
+			for _, i := range copies {
+				decisions[i] = d.decide(items[i], asked)
+				asked.cost = new(0.0)
+			}
+			bar.Add(len(copies))
+			return nil
+		})
+	}
+	return decisions, cmp.Or(group.Wait(), ctx.Err())
+}
+
+func (d *Decider) decide(item ingest.Item, asked opinion) *Decision {
+	began, said := time.Now(), item.Text()
+	out := &Decision{Item: item, Fingerprint: item.Fingerprint(), Rules: d.Rules.Version(), Fallback: asked.failure, CostUSD: asked.cost, Actions: []Action{}}
+	out.Kind = cmp.Or(item.Kind, ingest.Ticket)
+	out.ID = cmp.Or(item.ID, fmt.Sprintf("text-%.4x", sha256.Sum256([]byte(said))))
+	out.Subject, out.Body = mask.Text(item.Subject), mask.Text(item.Body)
+	if item.Metadata != nil {
+		out.Metadata = mask.JSON(item.Metadata)
+	}
+	d.classify(out, said, asked.answer)
+	ruled := d.Rules.Decide(policy.Ticket{Text: said, Requester: item.Requester, Category: out.Category, Urgency: out.Urgency, Confidence: out.Confidence})
+	out.LatencyMS = (asked.took + time.Since(began)).Seconds() * 1000
+
+	if asked.answer == nil {
+		out.Evidence = d.Model.Explain(out.Text())
+	}
+	out.Score, out.Priority, out.NeedsHuman, out.HumanWhy = ruled.Score, ruled.Priority, ruled.NeedsHuman, ruled.HumanWhy
+	out.Hits = append([]policy.Hit{}, ruled.Hits...)
+	if out.Fallback != "" {
+		out.NeedsHuman, out.HumanWhy = true, strings.TrimSuffix("the provider failed, so the built-in classifier answered; "+out.HumanWhy, "; ")
+		// The stand-in's labels may be ones that the rules give no points, and no human looks in the archive.
+		ruled.Actions = slices.DeleteFunc(ruled.Actions, func(name string) bool { return name == "archive" })
+	}
+	if ruled.SLA > 0 {
+		out.Due = cmp.Or(item.ReceivedAt, began.UTC().Truncate(time.Second)).Add(ruled.SLA)
+	}
+	for _, name := range ruled.Actions {
+		out.Actions = append(out.Actions, Action{Name: name, Status: DryRun})
+	}
+	return out
+}
+
+// classify takes the hosted model's answer, or else the built-in classifier's.
+func (d *Decider) classify(out *Decision, said string, given *hosted.Answer) {
+	if given == nil {
+		answer := d.Model.Classify(said)
+		out.Category, out.Urgency, out.Confidence, out.Classifier = answer.Category, answer.Urgency, answer.Confidence, d.Model.Version()
+		return
+	}
+	out.Category, out.Urgency, out.Reason, out.Classifier = given.Category, given.Urgency, given.Reason, d.Hosted.Version()
+	if given.Confidence != nil {
+		out.Confidence = *given.Confidence
+	}
+	if !d.Hosted.AsksUrgency() { // its suite has no rules, and the default ones page nobody without an urgency
+		out.Urgency = d.Model.Classify(said).Urgency
+	}
+}

@@ -1,0 +1,111 @@
+package triage
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/evalgate/evalgate/internal/console"
+	"github.com/evalgate/evalgate/internal/text"
+	"github.com/evalgate/evalgate/internal/triage/state"
+)
+
+// WriteQueue prints the decisions for a person, the most urgent first. Copies of an item stand with it.
+func WriteQueue(w io.Writer, decisions []*Decision, now time.Time) error {
+	var queue []*Decision
+	copies := map[string][]*Decision{}
+	for _, d := range decisions {
+		same := fmt.Sprint(d.Fingerprint, d.Priority)
+		if copies[same] = append(copies[same], d); len(copies[same]) == 1 {
+			queue = append(queue, d)
+		}
+	}
+	slices.SortStableFunc(queue, func(a, b *Decision) int {
+		return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(b.Score, a.Score), a.Due.Compare(b.Due))
+	})
+	out := bufio.NewWriter(w)
+	for _, d := range queue {
+		writeEntry(out, d, copies[fmt.Sprint(d.Fingerprint, d.Priority)][1:], now)
+	}
+	return out.Flush()
+}
+
+func writeEntry(w io.Writer, d *Decision, copies []*Decision, now time.Time) {
+	row := func(name string, parts ...string) {
+		if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) > 0 {
+			fmt.Fprintln(w, console.Safe(fmt.Sprintf("    %-8s %s", name, strings.Join(parts, ", "))))
+		}
+	}
+	fmt.Fprintln(w, console.Safe(fmt.Sprintf("P%-2d %s  %s", d.Priority, text.Excerpt(d.ID, 60), text.Excerpt(cmp.Or(d.Subject, d.Body), 90))))
+	row("from", text.Excerpt(d.Requester, 80), d.Source.String())
+	var words []string
+	for _, e := range d.Evidence[:min(len(d.Evidence), 4)] {
+		words = append(words, fmt.Sprintf("%q", e.Term))
+	}
+	sure := fmt.Sprintf("%.0f%% sure", 100*d.Confidence)
+	if because := cmp.Or(text.Excerpt(d.Reason, 120), strings.Join(words, " ")); because != "" {
+		sure += ": " + because
+	}
+	row("class", d.Category, d.Urgency, sure)
+	var points []string
+	for _, hit := range d.Hits {
+		points = append(points, fmt.Sprintf("%+d %s", hit.Points, hit.ID))
+		if hit.Matched != "" {
+			points[len(points)-1] += fmt.Sprintf(" (%q: %s)", hit.Matched, hit.Why)
+		}
+	}
+	row("score", strings.TrimSuffix(fmt.Sprintf("%d = %s", d.Score, strings.Join(points, " ")), " = "))
+	if due := d.Due.UTC().Format("2006-01-02 15:04 MST"); !d.Due.IsZero() && d.Due.Before(now) {
+		row("due", due, "overdue")
+	} else if !d.Due.IsZero() {
+		row("due", due)
+	}
+	if d.NeedsHuman {
+		row("human", "needed: "+d.HumanWhy)
+	}
+	row("provider", text.Excerpt(d.Fallback, 200))
+	var actions []string
+	for _, a := range d.Actions {
+		said := fmt.Sprintf("%s → %s (%s", a.Name, a.Destination, strings.ReplaceAll(string(a.Status), "_", " "))
+		if a.Detail != "" && (a.Status != Done || a.Destination != "outbox") {
+			said += ": " + text.Excerpt(a.Detail, 200)
+		}
+		actions = append(actions, said+")")
+	}
+	row("actions", cmp.Or(strings.Join(actions, ", "), "none"))
+	row("copies", describeCopies(copies)...)
+	fmt.Fprintln(w)
+}
+
+// describeCopies names the first few, and any that acted because it fell outside the window.
+func describeCopies(copies []*Decision) []string {
+	const named = 5
+	var said []string
+	for i, d := range copies {
+		if acted := slices.IndexFunc(d.Actions, func(a Action) bool { return a.Status == Done || a.Status == Queued }); acted >= 0 {
+			said = append(said, fmt.Sprintf("%s (outside the window: %s)", text.Excerpt(d.ID, 60), d.Actions[acted].Status))
+		} else if i < named {
+			said = append(said, text.Excerpt(d.ID, 60))
+		}
+	}
+	if more := len(copies) - len(said); more > 0 {
+		said = append(said, "and "+text.Grouped(more)+" more")
+	}
+	return said
+}
+
+// WriteIntents prints a table of actions.
+func WriteIntents(w io.Writer, intents []state.Intent) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "KEY\tSTATUS\tACTION\tTO\tITEM\tRECORDED\tATTEMPTS\tDETAIL")
+	for _, in := range intents {
+		fmt.Fprintf(table, "%.12s\t%s\t%s\t%s\t%s\t%s\t%d\t%s\n", in.Key, in.Status, in.Action, in.Destination, console.Safe(text.Excerpt(in.ItemID, 40)),
+			in.Recorded.Format("2006-01-02 15:04"), in.Attempts, console.Safe(in.Detail))
+	}
+	return table.Flush()
+}
