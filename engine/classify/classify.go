@@ -15,12 +15,12 @@ import (
 
 // Model is a trained classifier. It is safe for concurrent use.
 type Model struct {
-	scorer  *weights.Weights
+	weights *weights.Weights
 	version string
 	terms   []*termSet
 }
 
-// Answer is a model's view of one text.
+// Answer is a model's prediction for one text.
 type Answer struct {
 	Category string
 	Urgency  string // "" if the model was trained without urgencies
@@ -36,60 +36,60 @@ type Evidence struct {
 	Weight float64 `json:"weight"`
 }
 
-var sheets = sync.Pool{New: func() any { return new(weights.Sheet) }}
+var workspaces = sync.Pool{New: func() any { return new(weights.Workspace) }}
 
 // Classify answers for one text.
 func (m *Model) Classify(text string) Answer {
-	sheet := sheets.Get().(*weights.Sheet)
-	defer sheets.Put(sheet)
-	s := m.scorer
-	label, urgency := m.choose(text, sheet)
+	ws := workspaces.Get().(*weights.Workspace)
+	defer workspaces.Put(ws)
+	s := m.weights
+	label, urgency := m.choose(text, ws)
 	answer := Answer{Category: s.Labels[label]}
 	if urgency >= 0 {
 		answer.Urgency = s.Urgencies[urgency]
 	}
-	if sheet.Known {
-		answer.Confidence = weights.Confidence(sheet.Scores[:len(s.Labels)], s.Sharpness)
+	if ws.Known {
+		answer.Confidence = weights.Confidence(ws.Scores[:len(s.Labels)], s.Sharpness)
 	}
 	return answer
 }
 
-func (m *Model) choose(text string, sheet *weights.Sheet) (label, urgency int) {
-	m.scorer.Score(text, sheet)
+func (m *Model) choose(text string, ws *weights.Workspace) (label, urgency int) {
+	m.weights.Score(text, ws)
 	for _, set := range m.terms {
 		set.find(text, func(t term, _ string) {
-			sheet.Scores[t.column] += t.weight
-			sheet.Known = sheet.Known || t.column < len(m.scorer.Labels) && t.weight > 0
+			ws.Scores[t.column] += t.weight
+			ws.Known = ws.Known || t.column < len(m.weights.Labels) && t.weight > 0
 		})
 	}
-	return m.scorer.Choose(sheet)
+	return m.weights.Choose(ws)
 }
 
-// Explain returns the words and phrases that spoke most for the text's category, strongest first.
+// Explain returns the words and phrases that added most to the text's category, strongest first.
 func (m *Model) Explain(text string) []Evidence {
-	sheet := sheets.Get().(*weights.Sheet)
-	defer sheets.Put(sheet)
-	label, _ := m.choose(text, sheet)
-	return m.evidence(text, sheet, label)
+	ws := workspaces.Get().(*weights.Workspace)
+	defer workspaces.Put(ws)
+	label, _ := m.choose(text, ws)
+	return m.evidence(text, ws, label)
 }
 
 // ExplainUrgency is Explain for the urgency. It returns nil if the model has none.
 func (m *Model) ExplainUrgency(text string) []Evidence {
-	var sheet weights.Sheet
-	_, urgency := m.choose(text, &sheet)
+	var ws weights.Workspace
+	_, urgency := m.choose(text, &ws)
 	if urgency < 0 {
 		return nil
 	}
-	return m.evidence(text, &sheet, len(m.scorer.Labels)+urgency)
+	return m.evidence(text, &ws, len(m.weights.Labels)+urgency)
 }
 
-func (m *Model) evidence(text string, sheet *weights.Sheet, column int) []Evidence {
+func (m *Model) evidence(text string, ws *weights.Workspace, column int) []Evidence {
 	const most = 6
 	totals := map[string]float64{}
 	add := func(written string, weight float64) {
 		totals[strings.Join(strings.Fields(strings.ToLower(written)), " ")] += weight
 	}
-	m.scorer.Credit(text, sheet, column, add)
+	m.weights.Credit(text, ws, column, add)
 	for _, set := range m.terms {
 		set.find(text, func(t term, matched string) {
 			if t.column == column {
@@ -108,13 +108,13 @@ func (m *Model) evidence(text string, sheet *weights.Sheet, column int) []Eviden
 }
 
 // Labels lists the categories that the model can give, in alphabetical order.
-func (m *Model) Labels() []string { return slices.Clone(m.scorer.Labels) }
+func (m *Model) Labels() []string { return slices.Clone(m.weights.Labels) }
 
 // Version is a digest of the weights and of any added terms. Models with the same version answer alike.
 func (m *Model) Version() string { return m.version }
 
 // TrainedOn reports whether a training case had the same words as text.
 func (m *Model) TrainedOn(text string) bool {
-	_, found := slices.BinarySearch(m.scorer.Trained, weights.Fingerprint(text))
+	_, found := slices.BinarySearch(m.weights.Trained, weights.Fingerprint(text))
 	return found
 }

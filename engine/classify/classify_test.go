@@ -2,6 +2,7 @@ package classify_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,8 +14,8 @@ import (
 	"github.com/evalgate/evalgate/internal/classifier/train"
 )
 
-// sample is a model of format 1, trained on v1.csv. Never regenerate it: it
-// stands for the models that users have committed.
+// sample is what the first release trained from v1.csv, and v1-answers.jsonl is what that
+// release answered with it. Never regenerate either: they stand for users' committed models.
 const sample = "testdata/v1.model"
 
 func loadSample(t *testing.T) *classify.Model {
@@ -64,10 +65,27 @@ func TestTheEmbeddedModelIsTheCorpusTrained(t *testing.T) {
 	}
 }
 
-func TestFormat1AnswersToTheLastBit(t *testing.T) {
-	got := loadSample(t).Classify("Can't get a receipt or refunds, and the editor crashs?")
-	if want := (classify.Answer{Category: "bug", Urgency: "low", Confidence: 0.8214582339008013}); got != want {
-		t.Errorf("got %#v, want %#v", got, want)
+func TestAReleasedModelAnswersAsItsReleaseDid(t *testing.T) {
+	answers, err := os.ReadFile("testdata/v1-answers.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := loadSample(t)
+	if m.Version() != "ddeaddffaa53" {
+		t.Errorf("the version is %s, which would make stored baselines look stale", m.Version())
+	}
+	for line := range bytes.Lines(answers) {
+		var want struct {
+			classify.Answer
+			Text     string
+			Evidence []classify.Evidence
+		}
+		if err := json.Unmarshal(line, &want); err != nil {
+			t.Fatal(err)
+		}
+		if got, why := m.Classify(want.Text), m.Explain(want.Text); got != want.Answer || !slices.Equal(why, want.Evidence) {
+			t.Errorf("got %+v for %v, want %+v", got, why, want)
+		}
 	}
 }
 
@@ -142,7 +160,7 @@ func TestOwnTerms(t *testing.T) {
 	}
 }
 
-func TestFaultsInTerms(t *testing.T) {
+func TestErrorsInTerms(t *testing.T) {
 	_, err := loadSample(t).WithTerms(write(t, "terms.yaml", `terms:
   - {any_of: a, category: outgae}
   - {any_of: b}

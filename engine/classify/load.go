@@ -49,5 +49,5 @@ func decode(file []byte, read func([]byte) (*weights.Weights, error)) (*Model, e
 	if err != nil {
 		return nil, err
 	}
-	return &Model{scorer: w, version: weights.Digest(file)}, nil
+	return &Model{weights: w, version: weights.Digest(file)}, nil
 }

@@ -72,19 +72,19 @@ func (m *Model) WithTerms(path string) (*Model, error) {
 		return nil, err
 	}
 	version := fmt.Sprintf("%s+%x", m.version, digest.Sum(nil)[:4])
-	return &Model{scorer: m.scorer, version: version, terms: append(slices.Clip(m.terms), set)}, nil
+	return &Model{weights: m.weights, version: version, terms: append(slices.Clip(m.terms), set)}, nil
 }
 
 func (m *Model) termsOf(e termEntry, errs *diag.List) (terms []term) {
 	if len(e.AnyOf) == 0 || !e.Category.Set() && !e.Urgency.Set() {
-		errs.Add(e.Place.Errorf("a term needs any_of and a category or an urgency, as in {any_of: [sev1], category: outage}"))
+		errs.Add(e.Place.Errorf("a term needs `any_of` and a `category` or an `urgency`; write it as in {any_of: [sev1], category: outage}"))
 	}
 	weight := float64(defaultWeight)
 	if e.Weight.Set() {
 		weight = e.Weight.Value
 	}
 	if math.Abs(weight) > maxWeight {
-		errs.Add(e.Weight.Place.Errorf("a weight runs from -%d to %[1]d, and 2 usually decides", maxWeight))
+		errs.Add(e.Weight.Place.Errorf("`weight` must be from -%d to %[1]d; use 2 to decide most cases, or 0.5 to tip a close one", maxWeight))
 	}
 	add := func(noun string, name yamlfile.At[string], known []string, firstColumn int) {
 		switch i := slices.IndexFunc(known, func(k string) bool { return text.Fold(k) == text.Fold(name.Value) }); {
@@ -94,8 +94,8 @@ func (m *Model) termsOf(e termEntry, errs *diag.List) (terms []term) {
 			errs.Add(name.Place.Errorf("the model has no %s %q%s", noun, text.Excerpt(name.Value, 60), diag.Suggest(name.Value, known)))
 		}
 	}
-	add("category", e.Category, m.scorer.Labels, 0)
-	add("urgency", e.Urgency, m.scorer.Urgencies, len(m.scorer.Labels))
+	add("category", e.Category, m.weights.Labels, 0)
+	add("urgency", e.Urgency, m.weights.Urgencies, len(m.weights.Labels))
 	return terms
 }
 

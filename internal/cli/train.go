@@ -64,7 +64,7 @@ func (t *trainCommand) Run(ctx context.Context, c *console.Console) error {
 	if err := atomicfile.WriteBytes(t.Out, model); err != nil {
 		return err
 	}
-	if thin := report.Thin(); len(thin) > 0 {
+	if thin := report.SmallLabels(); len(thin) > 0 {
 		c.Notef("warning: too few cases to learn %s well: %s", text.Count(len(thin), "label"), text.Excerpt(strings.Join(thin, ", "), 200))
 	}
 	c.Notef("Wrote %s (%s kB, version %s).", t.Out, text.Grouped(len(model)/1000), weights.Digest(model))

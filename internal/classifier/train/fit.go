@@ -11,15 +11,15 @@ import (
 	"github.com/evalgate/evalgate/internal/classifier/weights"
 )
 
-// faintest is the smallest weight worth its place in the model, in units of scorer.One.
-const faintest = 24
+// minWeight is the smallest weight worth its place in the model, in units of weights.One.
+const minWeight = 24
 
 // column is what was learnt for one label or urgency.
 type column struct {
-	bias    int32
-	rows    []int32 // those with a weight worth keeping
-	weights []int16
-	leaning []int32 // of an urgency, by label
+	bias        int32
+	rows        []int32 // those with a weight worth keeping
+	weights     []int16
+	urgencyBias []int32 // of an urgency, by label
 }
 
 // fit learns weights from some of the set's examples. Each column is solved on
@@ -82,12 +82,12 @@ func (m *matrix) column(p problem) column {
 	weights, bias := p.solve()
 	c := column{bias: int32(whole(bias))}
 	for row, parts := range m.parts {
-		if w := whole(dot(weights, parts)); w >= faintest || w <= -faintest {
+		if w := whole(dot(weights, parts)); w >= minWeight || w <= -minWeight {
 			c.rows, c.weights = append(c.rows, int32(row)), append(c.weights, w)
 		}
 	}
 	for _, w := range weights[len(m.keys):] {
-		c.leaning = append(c.leaning, int32(whole(float64(w)*labelEmphasis)))
+		c.urgencyBias = append(c.urgencyBias, int32(whole(float64(w)*labelEmphasis)))
 	}
 	return c
 }
@@ -96,7 +96,7 @@ func whole(weight float64) int16 {
 	return int16(max(-math.MaxInt16, min(math.Round(weight*weights.One), math.MaxInt16)))
 }
 
-// assemble turns columns into the rows that the scorer reads.
+// assemble turns columns into the rows of a model.
 func (t *trainer) assemble(m *matrix, columns []column) *weights.Weights {
 	w := &weights.Weights{
 		Header:  weights.Header{Labels: t.labels, Urgencies: t.urgencies, Unknown: m.unknown},
@@ -123,7 +123,7 @@ func (t *trainer) assemble(m *matrix, columns []column) *weights.Weights {
 	w.Rows = weights.NewRows(len(columns), m.keys, m.masses, sizes, cells)
 	for label := range t.labels {
 		for _, c := range columns[len(t.labels):] {
-			w.Leaning = append(w.Leaning, c.leaning[label])
+			w.UrgencyBias = append(w.UrgencyBias, c.urgencyBias[label])
 		}
 	}
 	return w

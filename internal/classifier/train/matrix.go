@@ -15,7 +15,7 @@ type entry struct {
 
 // matrix is the training texts as vectors of features.
 //
-// The scorer knows rows, not features. A word's row is the sum of the features
+// A model stores rows, not features. A word's row is the sum of the features
 // of its stem and its pieces, so that scoring it takes one look-up; every other
 // row is one feature. Features are numbered as their rows are.
 type matrix struct {
@@ -61,7 +61,7 @@ func newMatrix(v vocabulary, examples []example, s style) *matrix {
 	return m
 }
 
-// appendVector does for training what the scorer does with rows. It leaves sums all 0, as it found them.
+// appendVector does for training what Weights.Score does with rows. It leaves sums all 0, as it found them.
 func (m *matrix) appendVector(vector []entry, terms []occurrence, rowOf []int32, sums []float64) []entry {
 	total := int64(weights.BaseMass)
 	for _, o := range terms {

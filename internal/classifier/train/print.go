@@ -43,8 +43,8 @@ func (r *Report) Print(out io.Writer, suspects int) error {
 	return w.Flush()
 }
 
-// Thin lists the labels that have too few cases to be learnt well, or to be judged.
-func (r *Report) Thin() (names []string) {
+// SmallLabels lists the labels that have too few cases to be learnt well, or to be judged.
+func (r *Report) SmallLabels() (names []string) {
 	for _, l := range r.Labels {
 		if l.Cases < folds {
 			names = append(names, l.Name)

@@ -32,8 +32,8 @@ func Files(patterns []string) ([]string, error) {
 	return slices.Compact(files), errs.Err()
 }
 
-// Read returns the files' cases, and every fault in them. A case with no label
-// is a fault, unless skipUnlabelled is set.
+// Read returns the files' cases, and every error in them. A case with no label
+// is an error, unless skipUnlabelled is set.
 func Read(files []string, columns cases.Columns, skipUnlabelled bool) ([]cases.Case, error) {
 	var all []cases.Case
 	var errs diag.List
@@ -46,7 +46,7 @@ func Read(files []string, columns cases.Columns, skipUnlabelled bool) ([]cases.C
 			case c.Label != "":
 				all = append(all, c)
 			case !skipUnlabelled:
-				errs.Add(c.Place.Errorf("this case has no label; give it one, or pass --skip-unlabelled"))
+				errs.Add(c.Place.Errorf("this case has no label; give it one, or pass `--skip-unlabelled`"))
 			}
 		}
 		if empty {

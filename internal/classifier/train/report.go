@@ -20,10 +20,10 @@ type Report struct {
 	CalibrationError float64     `json:"calibration_error"` // expected, over ten bins of equal width
 	Labels           []Label     `json:"labels"`            // lowest recall first
 	Review           []Threshold `json:"review"`
-	Suspects         []Suspect   `json:"suspects"` // surest first
+	Suspects         []Suspect   `json:"suspects"` // most confident first
 }
 
-// Label is how one label fared.
+// Label is the result for one label.
 type Label struct {
 	Name   string  `json:"name"`
 	Cases  int     `json:"cases"`
@@ -64,11 +64,11 @@ func (t tally) share() *float64 {
 	return new(float64(t.right) / float64(t.all))
 }
 
-func (t *trainer) report(s style, trials []trial, sharpness float64) *Report {
-	r := &Report{Cases: len(trials), Folds: folds, Style: s.name, Suspects: []Suspect{}}
+func (t *trainer) report(s style, predictions []prediction, sharpness float64) *Report {
+	r := &Report{Cases: len(predictions), Folds: folds, Style: s.name, Suspects: []Suspect{}}
 	var overall, own, urgency tally
-	byLabel, confidences := make([]tally, len(t.labels)), make([]float64, len(trials))
-	for i, tr := range trials {
+	byLabel, confidences := make([]tally, len(t.labels)), make([]float64, len(predictions))
+	for i, tr := range predictions {
 		confidences[i] = tr.confidence(sharpness)
 		overall.add(tr.right())
 		byLabel[tr.label].add(tr.right())
@@ -79,7 +79,7 @@ func (t *trainer) report(s style, trials []trial, sharpness float64) *Report {
 		if tr.urgency >= 0 {
 			urgency.add(tr.gotUrgency == tr.urgency)
 		}
-		if !tr.right() && confidences[i] > suspicious && isOwn { // a built-in case is not the user's to mend
+		if !tr.right() && confidences[i] > suspicious && isOwn { // a built-in case is not the user's to fix
 			r.Suspects = append(r.Suspects, Suspect{tr.Place, tr.Text, t.labels[tr.label], t.labels[tr.gotLabel], confidences[i]})
 		}
 	}
@@ -87,34 +87,34 @@ func (t *trainer) report(s style, trials []trial, sharpness float64) *Report {
 	if own.all < overall.all {
 		r.OwnAccuracy = own.share()
 	}
-	r.CalibrationError = calibrationError(trials, confidences)
+	r.CalibrationError = calibrationError(predictions, confidences)
 	for i, name := range t.labels {
 		r.Labels = append(r.Labels, Label{name, byLabel[i].all, *byLabel[i].share()})
 	}
 	for _, least := range []float64{0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95} {
 		var kept tally
-		for i, tr := range trials {
+		for i, tr := range predictions {
 			if confidences[i] >= least {
 				kept.add(tr.right())
 			}
 		}
-		r.Review = append(r.Review, Threshold{least, float64(len(trials)-kept.all) / float64(len(trials)), kept.share()})
+		r.Review = append(r.Review, Threshold{least, float64(len(predictions)-kept.all) / float64(len(predictions)), kept.share()})
 	}
 	slices.SortStableFunc(r.Labels, func(a, b Label) int { return cmp.Compare(a.Recall, b.Recall) })
 	slices.SortStableFunc(r.Suspects, func(a, b Suspect) int { return cmp.Compare(b.Confidence, a.Confidence) })
 	return r
 }
 
-func calibrationError(trials []trial, confidences []float64) (mean float64) {
+func calibrationError(predictions []prediction, confidences []float64) (mean float64) {
 	var excess [10]float64
-	for i, t := range trials {
+	for i, t := range predictions {
 		bin := min(int(confidences[i]*10), 9)
 		if excess[bin] += confidences[i]; t.right() {
 			excess[bin]--
 		}
 	}
 	for _, e := range excess {
-		mean += math.Abs(e) / float64(len(trials))
+		mean += math.Abs(e) / float64(len(predictions))
 	}
 	return mean
 }

@@ -1,4 +1,4 @@
-// Package train learns the scorer's weights from labelled cases. The same cases,
+// Package train learns the classifier's weights from labelled cases. The same cases,
 // in any order and on any machine, give the same model.
 package train
 
@@ -30,7 +30,7 @@ type trainer struct {
 	step              func()
 }
 
-// Run trains a model on cases that all have a label, and judges the method by
+// Run trains a model on cases that all have a label, and evaluates it by
 // cross-validation. It calls step, from any goroutine, as the work advances.
 func Run(ctx context.Context, all []cases.Case, step func()) (*weights.Weights, *Report, error) {
 	t := &trainer{step: step}
@@ -42,7 +42,7 @@ func Run(ctx context.Context, all []cases.Case, step func()) (*weights.Weights, 
 		return nil, nil, err
 	}
 	t.vocabulary = newVocabulary(examples, t.lexicon)
-	best, trials, err := t.crossValidate(ctx, examples)
+	best, predictions, err := t.crossValidate(ctx, examples)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -50,19 +50,19 @@ func Run(ctx context.Context, all []cases.Case, step func()) (*weights.Weights, 
 	if err != nil {
 		return nil, nil, err
 	}
-	w.Sharpness = calibrate(trials)
+	w.Sharpness = calibrate(predictions)
 	for _, e := range examples {
 		w.Trained = append(w.Trained, e.fingerprint)
 	}
 	slices.Sort(w.Trained)
 	w.Trained = slices.Compact(w.Trained)
-	return w, t.report(best, trials, w.Sharpness), nil
+	return w, t.report(best, predictions, w.Sharpness), nil
 }
 
-// prepare numbers the labels, and puts the cases in an order of their own.
+// prepare numbers the labels, and sorts the cases so that their input order makes no difference.
 func (t *trainer) prepare(all []cases.Case) ([]example, error) {
 	if len(all) == 0 {
-		return nil, errors.New("there are no cases to learn from")
+		return nil, errors.New("there are no cases to train on; add labelled cases to the files")
 	}
 	labels, labelErr := nameSet(all, "labels", cases.MaxLabels, func(c *cases.Case) string { return c.Label })
 	urgencies, urgencyErr := nameSet(all, "urgencies", maxUrgencies, func(c *cases.Case) string { return c.Urgency })

@@ -11,16 +11,16 @@ import (
 
 const folds = 5
 
-// trial is the answer to a case by a model that was trained without it.
-type trial struct {
+// prediction is the answer to a case by a model that was trained without it.
+type prediction struct {
 	example
 	gotLabel, gotUrgency int
 	scores               []int64 // the labels'; none if the text held no known evidence
 }
 
-func (t trial) right() bool { return t.gotLabel == t.label }
+func (t prediction) right() bool { return t.gotLabel == t.label }
 
-func (t trial) confidence(sharpness float64) float64 {
+func (t prediction) confidence(sharpness float64) float64 {
 	if t.scores == nil {
 		return 0
 	}
@@ -28,12 +28,12 @@ func (t trial) confidence(sharpness float64) float64 {
 }
 
 // crossValidate picks the style that does best on the first folds, and returns
-// its trial of every example.
-func (t *trainer) crossValidate(ctx context.Context, examples []example) (style, []trial, error) {
-	const enough = 1500 // trials to tell styles apart
-	audition := min(folds, 1+enough*folds/len(examples))
-	foldOf, candidates := deal(examples), styles()
-	results := make([][folds][]trial, len(candidates))
+// its prediction for every example.
+func (t *trainer) crossValidate(ctx context.Context, examples []example) (style, []prediction, error) {
+	const enough = 1500 // predictions needed to tell styles apart
+	tuningFolds := min(folds, 1+enough*folds/len(examples))
+	foldOf, candidates := assignFolds(examples), styles()
+	results := make([][folds][]prediction, len(candidates))
 	run := func(firstStyle, endStyle, firstFold, endFold int) error {
 		var group errgroup.Group
 		group.SetLimit(2) // a fit uses every core, except while it builds its matrix
@@ -47,7 +47,7 @@ func (t *trainer) crossValidate(ctx context.Context, examples []example) (style,
 		}
 		return group.Wait()
 	}
-	if err := run(0, len(candidates), 0, audition); err != nil {
+	if err := run(0, len(candidates), 0, tuningFolds); err != nil {
 		return style{}, nil, err
 	}
 	losses := make([]float64, len(candidates))
@@ -55,46 +55,46 @@ func (t *trainer) crossValidate(ctx context.Context, examples []example) (style,
 		losses[s] = loss(slices.Concat(results[s][:]...))
 	}
 	best := slices.Index(losses, slices.Min(losses))
-	err := run(best, best+1, audition, folds)
+	err := run(best, best+1, tuningFolds, folds)
 	return candidates[best], slices.Concat(results[best][:]...), err
 }
 
-// deal gives each text a fold. Examples come sorted by label, so each label is
+// assignFolds gives each text a fold. Examples come sorted by label, so each label is
 // spread evenly. Copies of a text share a fold, or one would give away the other.
-func deal(examples []example) map[uint64]int {
+func assignFolds(examples []example) map[uint64]int {
 	foldOf := map[uint64]int{}
 	for _, e := range examples {
-		if _, dealt := foldOf[e.fingerprint]; !dealt {
+		if _, assigned := foldOf[e.fingerprint]; !assigned {
 			foldOf[e.fingerprint] = len(foldOf) % folds
 		}
 	}
 	return foldOf
 }
 
-// holdOut tries some examples on a model that is trained on the others.
-func (t *trainer) holdOut(ctx context.Context, examples []example, s style, isHeld func(example) bool) ([]trial, error) {
-	var taught, held []example
+// holdOut predicts some examples with a model that is trained on the others.
+func (t *trainer) holdOut(ctx context.Context, examples []example, s style, isHeld func(example) bool) ([]prediction, error) {
+	var training, held []example
 	for _, e := range examples {
 		if isHeld(e) {
 			held = append(held, e)
 		} else {
-			taught = append(taught, e)
+			training = append(training, e)
 		}
 	}
-	w, err := t.fit(ctx, taught, s)
+	w, err := t.fit(ctx, training, s)
 	if err != nil {
 		return nil, err
 	}
 	t.step()
-	return try(w, held), nil
+	return predict(w, held), nil
 }
 
 // loss is the log loss of calibrated answers, which is steadier than their accuracy.
 // One case adds only so much, since it may be mislabelled.
-func loss(trials []trial) (sum float64) {
+func loss(predictions []prediction) (sum float64) {
 	const most = 4
-	sharpness := calibrate(trials)
-	for _, t := range trials {
+	sharpness := calibrate(predictions)
+	for _, t := range predictions {
 		if t.scores == nil {
 			sum += most
 			continue
@@ -105,25 +105,25 @@ func loss(trials []trial) (sum float64) {
 	return sum
 }
 
-func try(w *weights.Weights, held []example) []trial {
-	trials := make([]trial, len(held))
-	var sheet weights.Sheet
+func predict(w *weights.Weights, held []example) []prediction {
+	predictions := make([]prediction, len(held))
+	var ws weights.Workspace
 	for i, e := range held {
-		w.Score(e.Text, &sheet)
-		trials[i].example = e
-		trials[i].gotLabel, trials[i].gotUrgency = w.Choose(&sheet)
-		if sheet.Known {
-			trials[i].scores = slices.Clone(sheet.Scores[:len(w.Labels)])
+		w.Score(e.Text, &ws)
+		predictions[i].example = e
+		predictions[i].gotLabel, predictions[i].gotUrgency = w.Choose(&ws)
+		if ws.Known {
+			predictions[i].scores = slices.Clone(ws.Scores[:len(w.Labels)])
 		}
 	}
-	return trials
+	return predictions
 }
 
 // calibrate finds the sharpness at which the mean confidence equals the accuracy.
 // One made-up miss keeps a small set with no misses from claiming certainty.
-func calibrate(trials []trial) float64 {
+func calibrate(predictions []prediction) float64 {
 	right, answered := 0.0, 0.0
-	for _, t := range trials {
+	for _, t := range predictions {
 		if t.scores != nil {
 			answered++
 			if t.right() {
@@ -135,7 +135,7 @@ func calibrate(trials []trial) float64 {
 	low, high := 0.5, 32.5
 	for range 12 {
 		middle, sum := (low+high)/2, 0.0
-		for _, t := range trials {
+		for _, t := range predictions {
 			sum += t.confidence(middle)
 		}
 		if sum < target {

@@ -41,9 +41,9 @@ func TestChanceLabelsScoreAsChance(t *testing.T) {
 }
 
 func TestCalibrationError(t *testing.T) {
-	right, wrong := trial{}, trial{gotLabel: 1}
+	right, wrong := prediction{}, prediction{gotLabel: 1}
 	// One bin is 40 points too sure of two cases, and another 25 too shy of two.
-	got := calibrationError([]trial{right, wrong, right, right}, []float64{0.9, 0.9, 0.75, 0.75})
+	got := calibrationError([]prediction{right, wrong, right, right}, []float64{0.9, 0.9, 0.75, 0.75})
 	if math.Abs(got-0.325) > 1e-9 {
 		t.Errorf("got %v, want 0.325", got)
 	}

@@ -34,18 +34,18 @@ func newVocabulary(examples []example, lexicon *weights.Lexicon) (v vocabulary) 
 		}
 		return id
 	}
-	var reading weights.Reading
+	var features weights.Features
 	for i := range examples {
 		e := &examples[i]
-		reading.Read(e.Text, lexicon)
-		e.terms = make([]occurrence, len(reading.Terms))
-		for j, t := range reading.Terms {
+		features.Read(e.Text, lexicon)
+		e.terms = make([]occurrence, len(features.Terms))
+		for j, t := range features.Terms {
 			id := number(row{key: t.Key, emphasis: termEmphasis[t.Kind], loose: t.Kind == weights.Near || t.Kind == weights.FamilyPair})
 			e.terms[j] = occurrence{id, t.Kind, t.Strength}
 			if t.Kind != weights.Word || v[id].parts != nil {
 				continue
 			}
-			word := reading.Words[t.First]
+			word := features.Words[t.First]
 			parts := []int32{number(row{key: word.StemKey(), emphasis: termEmphasis[weights.Word]})}
 			for _, key := range weights.AppendPieces(nil, e.Text[word.Start:word.End]) {
 				parts = append(parts, number(row{key: key, emphasis: pieceEmphasis}))

@@ -22,8 +22,8 @@ const (
 // MaxFileSize is the size of the largest model file, in bytes.
 const MaxFileSize = 1 << 30
 
-var errDamaged = errors.New("this model is damaged, perhaps by a cut-off copy or by converted line ends; " +
-	"mark it binary in .gitattributes, and restore it or run evalgate train again")
+var errDamaged = errors.New("this model is damaged, perhaps by an incomplete copy or by converted line endings; " +
+	"add `*.model binary` to .gitattributes, then restore the file or run `evalgate train` again")
 
 // Encode returns the model file.
 func (w *Weights) Encode() ([]byte, error) {
@@ -60,7 +60,7 @@ func Decode(file []byte) (*Weights, error) {
 	return w, err
 }
 
-// DecodeTrusted is Decode for a file that is known to be sound. It leaves the rows untouched.
+// DecodeTrusted is Decode for a file that is known to be valid. It skips the checks, and so never reads the rows.
 func DecodeTrusted(file []byte) (*Weights, error) {
 	in := &sections{rest: file[firstSection : len(file)-sha256.Size]}
 	w := &Weights{Lexicon: &Lexicon{}}
@@ -88,9 +88,9 @@ func checkEnvelope(file []byte) error {
 	end := len(file) - sha256.Size
 	switch {
 	case isPointer(file):
-		return errors.New("this is a Git LFS pointer, not the model; run git lfs pull, or check out with lfs: true")
+		return errors.New("this is a Git LFS pointer, not the model; run `git lfs pull`, or check out with `lfs: true`")
 	case !IsModel(file):
-		return errors.New("this is not an evalgate model; make one with evalgate train CASES --out FILE")
+		return errors.New("this is not an evalgate model; make one with `evalgate train CASES --out FILE`")
 	case end < firstSection || !bytes.HasPrefix(file, []byte(magic)):
 		return errDamaged
 	}
@@ -106,7 +106,7 @@ func checkEnvelope(file []byte) error {
 // consistent reports whether scoring will stay within every slice.
 func (w *Weights) consistent() bool {
 	columns := len(w.Labels) + len(w.Urgencies)
-	return len(w.Labels) > 0 && len(w.Bias) == columns && len(w.Leaning) == len(w.Labels)*len(w.Urgencies) &&
+	return len(w.Labels) > 0 && len(w.Bias) == columns && len(w.UrgencyBias) == len(w.Labels)*len(w.Urgencies) &&
 		w.Sharpness >= 0 && w.Rows.consistent(columns)
 }
 

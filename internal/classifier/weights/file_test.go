@@ -14,7 +14,7 @@ func FuzzDecode(f *testing.F) {
 	}
 	key := func(word string) uint64 { return join(uint64(Word), hash([]byte(word))) }
 	seed, err := (&Weights{
-		Header:  Header{Labels: []string{"a", "b"}, Urgencies: []string{"u"}, Bias: []int32{0, 1, 2}, Leaning: []int32{1, 2}, Sharpness: 3},
+		Header:  Header{Labels: []string{"a", "b"}, Urgencies: []string{"u"}, Bias: []int32{0, 1, 2}, UrgencyBias: []int32{1, 2}, Sharpness: 3},
 		Rows:    NewRows(3, []uint64{key("down"), key("dark")}, []uint16{9, 4}, []uint16{1, 0}, []Cell{NewCell(1, -5)}),
 		Lexicon: lexicon,
 	}).Encode()
@@ -28,11 +28,11 @@ func FuzzDecode(f *testing.F) {
 		if err != nil {
 			return
 		}
-		sheet := new(Sheet)
-		w.Score(text, sheet)
-		label, _ := w.Choose(sheet)
-		w.Credit(text, sheet, label, func(string, float64) {})
-		if c := Confidence(sheet.Scores[:len(w.Labels)], w.Sharpness); math.IsNaN(c) || c <= 0 || c > 1 {
+		ws := new(Workspace)
+		w.Score(text, ws)
+		label, _ := w.Choose(ws)
+		w.Credit(text, ws, label, func(string, float64) {})
+		if c := Confidence(ws.Scores[:len(w.Labels)], w.Sharpness); math.IsNaN(c) || c <= 0 || c > 1 {
 			t.Fatalf("the confidence is %v", c)
 		}
 	})

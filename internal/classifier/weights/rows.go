@@ -12,7 +12,7 @@ func (c Cell) column() int   { return int(c >> 16) }
 func (c Cell) weight() int64 { return int64(int16(c)) }
 
 // Rows is a hash table with a row for each known term, stem and piece. It is
-// used as it lies in the model file, so that loading has nothing to build.
+// used in place in the model file, so that loading has nothing to build.
 type Rows struct {
 	slots []byte // at most half of them are taken
 	data  []byte // each row's mass and size, 16 bits each, then its body
@@ -86,8 +86,8 @@ func (r *Rows) finish(key uint64, s slot) slot {
 	return s
 }
 
-// begin is first for each term, and brings the rows into the cache. The reads miss it,
-// and with nothing between them their waits overlap. What it returns means nothing.
+// begin calls first for each term, and prefetches the rows. Back to back, the cache
+// misses overlap. The result exists only so that the compiler keeps the reads.
 func (r Rows) begin(terms []Term, into []slot) (read byte) {
 	for i := range terms {
 		into[i] = r.first(terms[i].Key)

@@ -19,15 +19,15 @@ func TestRowsAddUpWhateverTheirLayout(t *testing.T) {
 	for i := range MaxWords {
 		text.WriteString("w" + strconv.Itoa(i) + " ")
 	}
-	var reading Reading
-	reading.Read(text.String(), lexicon)
+	var features Features
+	features.Read(text.String(), lexicon)
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, columns := range []int{1, 4, 7, 77} {
 		var keys []uint64
 		var sizes []uint16
 		var cells []Cell
 		sums := make([]int64, columns)
-		for _, term := range reading.Terms {
+		for _, term := range features.Terms {
 			before, share := len(cells), random.Float64()
 			for column := range columns {
 				if column == 0 || random.Float64() < share {
@@ -40,15 +40,15 @@ func TestRowsAddUpWhateverTheirLayout(t *testing.T) {
 		}
 		w := &Weights{Header: Header{Bias: make([]int32, columns)}, Lexicon: lexicon,
 			Rows: NewRows(columns, keys, make([]uint16, len(keys)), sizes, cells)}
-		var sheet Sheet
-		w.Score(text.String(), &sheet)
+		var ws Workspace
+		w.Score(text.String(), &ws)
 		weights := make([]int64, columns)
 		for column := range columns {
-			for _, term := range reading.Terms {
+			for _, term := range features.Terms {
 				weights[column] += int64(term.Strength) * w.Rows.weight(w.Rows.get(term.Key), column)
 			}
-			if want := sums[column] * (rootMassOne << 20 / sheet.length) >> 20; sheet.Scores[column] != want {
-				t.Errorf("column %d of %d scores %d, want %d", column, columns, sheet.Scores[column], want)
+			if want := sums[column] * (rootMassOne << 20 / ws.length) >> 20; ws.Scores[column] != want {
+				t.Errorf("column %d of %d scores %d, want %d", column, columns, ws.Scores[column], want)
 			}
 		}
 		if !slices.Equal(weights, sums) || !w.Rows.consistent(columns) {

@@ -16,7 +16,7 @@ type Phrases struct {
 
 type phrase struct {
 	id            int
-	before, after string // punctuation that must stand there, as in ".env" and "cve-"
+	before, after string // punctuation that the text must have there, as in ".env" and "cve-"
 	stems         []string
 	breaks        []bool
 }

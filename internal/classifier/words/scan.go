@@ -28,7 +28,7 @@ type Scanner struct {
 	word [MaxWord]byte
 }
 
-// Scan returns a Scanner that stands before the first word.
+// Scan returns a Scanner positioned before the first word.
 func Scan(text string) Scanner { return Scanner{text: text} }
 
 // Word is the current word in lower case. It holds until Next, and the caller may change it.

@@ -39,7 +39,7 @@ const (
 // Term is one piece of evidence in a text.
 type Term struct {
 	Key         uint64
-	First, Last uint16 // the words that it rests on, as indexes of Reading.Words
+	First, Last uint16 // its first and last word, as indexes of Features.Words
 	Kind        Kind
 	Strength    uint8
 }
@@ -51,94 +51,94 @@ type Token struct {
 	family     uint64 // or the stem, for a word that has none
 }
 
-// Reading holds the distinct terms of one text. It is reused, to spare allocations.
-type Reading struct {
+// Features holds the distinct terms of one text. Reuse it to avoid allocations.
+type Features struct {
 	Words []Token
 	Terms []Term
 	seen  keySet
 }
 
-// Read replaces the reading with that of text.
-func (r *Reading) Read(text string, lexicon *Lexicon) {
-	r.Words, r.Terms = r.Words[:0], r.Terms[:0]
-	r.seen.reset(len(text))
+// Read replaces the features with those of text.
+func (f *Features) Read(text string, lexicon *Lexicon) {
+	f.Words, f.Terms = f.Words[:0], f.Terms[:0]
+	f.seen.reset(len(text))
 	clause, end := 0, 0
-	for s := words.Scan(text); len(r.Words) < MaxWords && s.Next(); end = s.End {
-		at := len(r.Words)
+	for s := words.Scan(text); len(f.Words) < MaxWords && s.Next(); end = s.End {
+		at := len(f.Words)
 		if s.Break {
 			clause = at
 		}
 		spelling := hash(s.Word())
 		stem := hash(words.Stem(s.Word()))
-		r.Words = append(r.Words, Token{Start: s.Start, End: s.End, Stem: stem, family: stem})
-		r.add(Word, spelling, at, at)
+		f.Words = append(f.Words, Token{Start: s.Start, End: s.End, Stem: stem, family: stem})
+		f.add(Word, spelling, at, at)
 		if at == clause {
-			r.add(Opening, stem, at, at)
+			f.add(Opening, stem, at, at)
 		}
-		r.addMarks(text[end:s.Start], at)
-		r.addFamilies(lexicon, clause, at)
-		r.addPairs(clause, at)
+		f.addMarks(text[end:s.Start], at)
+		f.addFamilies(lexicon, clause, at)
+		f.addPairs(clause, at)
 	}
-	if n := len(r.Words); n > 0 && n < MaxWords {
-		r.addMarks(text[end:], n-1)
+	if n := len(f.Words); n > 0 && n < MaxWords {
+		f.addMarks(text[end:], n-1)
 	}
 }
 
 // addMarks leaves out full stops, commas and apostrophes, which every text has.
-func (r *Reading) addMarks(gap string, at int) {
+func (f *Features) addMarks(gap string, at int) {
 	for _, c := range gap {
 		switch c {
 		case ' ':
 		case '?', '!', '%', '`', '=', '@', '#', '{', '(', '[', '/', '_', '<', '>', '"', '*', ':', ';', '-', '\\', '|', '&', '+':
-			r.add(Mark, uint64(c), at, at)
+			f.add(Mark, uint64(c), at, at)
 		case '$', '€', '£', '¥':
-			r.add(Mark, '$', at, at)
+			f.add(Mark, '$', at, at)
 		case '？', '؟':
-			r.add(Mark, '?', at, at)
+			f.add(Mark, '?', at, at)
 		case '“', '„', '«':
-			r.add(Mark, '"', at, at)
+			f.add(Mark, '"', at, at)
 		default:
 			if c >= utf8.RuneSelf && unicode.Is(unicode.So, c) { // emoji, among others
-				r.add(Mark, uint64(c), at, at)
+				f.add(Mark, uint64(c), at, at)
 			}
 		}
 	}
 }
 
 // addFamilies looks up the word and the phrases that it ends. The longest gives it its family.
-func (r *Reading) addFamilies(lexicon *Lexicon, clause, at int) {
+func (f *Features) addFamilies(lexicon *Lexicon, clause, at int) {
 	var key uint64
 	for first := at; first >= clause && first > at-maxEntryWords; first-- {
-		key = join(key, r.Words[first].Stem)
+		key = join(key, f.Words[first].Stem)
 		families := lexicon.families(key)
 		if families != 0 {
-			r.Words[at].family = families & 0xff
+			f.Words[at].family = families & 0xff
 		}
 		for ; families != 0; families >>= 8 {
-			r.add(Family, families&0xff, first, at)
+			f.add(Family, families&0xff, first, at)
 		}
 	}
 }
 
-func (r *Reading) addPairs(clause, at int) {
-	b := r.Words[at]
+func (f *Features) addPairs(clause, at int) {
+	b := f.Words[at]
 	if at > clause {
-		r.add(Phrase, join(r.Words[at-1].Stem, b.Stem), at-1, at)
+		f.add(Phrase, join(f.Words[at-1].Stem, b.Stem), at-1, at)
 	}
 	for first := at - 1; first >= max(0, at-nearby) && at < paired; first-- {
-		a := r.Words[first]
-		r.add(Near, a.Stem+b.Stem, first, at)
+		a := f.Words[first]
+		f.add(Near, a.Stem+b.Stem, first, at)
 		if first >= max(clause, at-familyNearby) && (a.family != a.Stem || b.family != b.Stem) {
-			r.add(FamilyPair, join(a.family, b.family), first, at)
+			f.add(FamilyPair, join(a.family, b.family), first, at)
 		}
 	}
 }
 
 // add counts a term once. Strength fades along a long text, whose point is
 // usually in its title and first lines rather than in the logs pasted below.
-func (r *Reading) add(kind Kind, id uint64, first, last int) {
+func (f *Features) add(kind Kind, id uint64, first, last int) {
 	key := join(uint64(kind), id)
-	if !r.seen.add(key) {
+	if !f.seen.add(key) {
 		return
 	}
 	strength := FullStrength
@@ -146,8 +146,8 @@ func (r *Reading) add(kind Kind, id uint64, first, last int) {
 		strength = FullStrength/4 + FullStrength*3/4*lead/last
 	}
 	// Filled in place: copying a term that was just built stalls the processor.
-	r.Terms = append(r.Terms, Term{})
-	t := &r.Terms[len(r.Terms)-1]
+	f.Terms = append(f.Terms, Term{})
+	t := &f.Terms[len(f.Terms)-1]
 	t.Key, t.First, t.Last, t.Kind, t.Strength = key, uint16(first), uint16(last), kind, uint8(strength)
 }
 
