@@ -19,23 +19,23 @@ inputs:
   baseline:
     description: An earlier results.json, for suites that cannot be run again on the base.
   token:
-    description: Fetches the base, reads the label and writes the comment. Subjects do not get it.
+    description: Fetches the base, reads the label and writes the comment. The programs under test do not get it.
     default: ${{ github.token }}
   comment:
     description: When to comment on the pull request, one of always, on-failure and never.
     default: always
   comment-key:
-    description: Tells apart the comments of several jobs. By default it is the configuration's path.
+    description: Keeps the comments of several jobs apart. By default it is the configuration's path.
   accept-label:
-    description: The label that accepts the changes listed when it is added, or "none".
+    description: The label that accepts the changes which the comment lists, or "none".
     default: evalgate:accept
   report-only:
     description: If true, a failed gate is reported and the step passes. It still fails if it cannot evaluate.
     default: "false"
   shard:
-    description: Evaluates part I of N, written I/N, and does not gate it.
+    description: Evaluates part I of N, written I/N, without a verdict.
   merge:
-    description: The shards' results.json, a path or glob a line. Joins them and gates the whole.
+    description: The shards' results.json, a path or glob a line. Merges them and gives the verdict.
   post-results:
     description: In a workflow_run job, the results.json of a fork's run. Posts it and evaluates nothing.
 

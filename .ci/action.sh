@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Lints the workflows, recipes and scripts, then tests the Action's installer and,
-# under act, the recipes; then tries a release. GitHub and the download sites are played by loopback servers.
+# under act, the recipes. GitHub and the download sites are played by loopback servers.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -11,8 +11,7 @@ fi
 export PATH=$tools/bin:$PATH
 
 actionlint .github/workflows/*.yml docs/recipes/*.yml
-shellcheck action/*.sh .ci/action.sh .ci/release.sh
+shellcheck action/*.sh .ci/run .ci/action.sh .ci/release.sh
 
 go mod download # the jobs under test have no network
 go test -tags integration -count=1 -timeout 20m -v -run '^Test(Install|Act[A-Z])' ./eval/internal/github
-bash .ci/release.sh

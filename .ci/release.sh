@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Tags a copy of this tree, gets evalgate from it both ways that users do, and
-# tries each program outside the checkout. It needs goreleaser and actionlint.
+# tries each program outside the checkout. action.sh installs its tools.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+export PATH=${CI_TOOLS:-$PWD/.ci/tools}/action/bin:$PATH
 module=github.com/evalgate/evalgate tag=v0.0.1
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

@@ -32,7 +32,7 @@ verify() {
 }
 
 # release_tag prints the release that this source is, if any. A branch or a commit
-# is always built: who pins a commit has not agreed to run a file that can be replaced.
+# is always built: a user who pins a commit does not want a release file, which can be replaced.
 release_tag() {
   local ref=${EVALGATE_REF:-} exact='^v[0-9]+\.[0-9]+\.[0-9]+(-[a-z]+\.?[0-9]*)?$' moving='^v[0-9]+(\.[0-9]+)?$'
   if [[ $ref =~ $moving ]]; then

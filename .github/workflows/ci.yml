@@ -16,6 +16,10 @@ concurrency:
 
 jobs:
   test:
+    strategy:
+      fail-fast: false
+      matrix:
+        stage: [vet, lint, test, race, integration]
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7
@@ -24,20 +28,11 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
-      - run: go test ./...
-
-  lint:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v7
+      - if: matrix.stage == 'lint' || matrix.stage == 'integration'
+        uses: mamba-org/setup-micromamba@v2
         with:
-          persist-credentials: false
-      - uses: actions/setup-go@v6
-        with:
-          go-version: "1.26"
-      - uses: golangci/golangci-lint-action@v9
-        with:
-          version: v2.12.2
+          init-shell: none
+      - run: .ci/run ${{ matrix.stage }}
 
   # The Action as users get it, with whatever Go each runner has.
   gate:

@@ -1,4 +1,4 @@
-# Evaluates on several machines, and gates the whole. Require the job "gate": a shard judges nothing.
+# Evaluates on several machines, and gates the whole. Require the job "gate": a shard gives no verdict.
 name: evalgate
 
 on:

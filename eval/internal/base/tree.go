@@ -3,15 +3,14 @@
 package base
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
+
+	"github.com/evalgate/evalgate/internal/git"
 )
 
 // Tree is a commit's files, in a temporary folder.
@@ -25,25 +24,23 @@ type Tree struct {
 // Checkout copies out the commit that ref names, in the repository that holds path.
 func Checkout(ctx context.Context, path, ref string) (*Tree, error) {
 	dir, _ := existingFolder(path)
-	top, err := git(ctx, dir, nil, "rev-parse", "--show-toplevel")
+	top, err := git.Repo{Dir: dir}.Run(ctx, "rev-parse", "--show-toplevel")
 	if err != nil {
-		return nil, fmt.Errorf("--base needs a git repository: %w", err)
+		return nil, fmt.Errorf("`--base` needs a git repository: %w", err)
 	}
 	t := &Tree{}
-	if t.repo, err = filepath.EvalSymlinks(strings.TrimRight(top, "\r\n")); err != nil {
+	if t.repo, err = filepath.EvalSymlinks(top); err != nil {
 		return nil, err
 	}
-	commit, err := git(ctx, t.repo, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
-	if err != nil {
-		return nil, errors.Join(ctx.Err(), fmt.Errorf("--base: %q is no commit here; in a shallow clone, fetch it first", ref))
+	if t.Commit = (git.Repo{Dir: t.repo}).Commit(ctx, ref); t.Commit == "" {
+		return nil, errors.Join(ctx.Err(), fmt.Errorf("`--base`: %q is not a commit in this repository; check the name, or in a shallow clone fetch it first", ref))
 	}
-	t.Commit = strings.TrimSpace(commit)
 	if t.temp, err = os.MkdirTemp("", "evalgate-base-"); err != nil {
 		return nil, err
 	}
 	if err := t.fill(ctx); err != nil {
 		t.Close()
-		return nil, errors.Join(ctx.Err(), fmt.Errorf("--base: cannot check out %s: %w", ref, err))
+		return nil, errors.Join(ctx.Err(), fmt.Errorf("`--base`: cannot check out %s: %w", ref, err))
 	}
 	return t, nil
 }
@@ -73,19 +70,7 @@ func (t *Tree) git(ctx context.Context, args ...string) (string, error) {
 	for _, setting := range []string{"core.sparseCheckout=false", "core.splitIndex=false", "core.fsmonitor=", "core.hooksPath=" + filepath.Join(t.temp, "none")} {
 		options = append(options, "-c", setting)
 	}
-	return git(ctx, t.repo, []string{"GIT_INDEX_FILE=" + filepath.Join(t.temp, "index")}, append(options, args...)...)
-}
-
-func git(ctx context.Context, dir string, env []string, args ...string) (string, error) {
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), env...), &stderr
-	cmd.WaitDelay = time.Second // a filter such as LFS's may outlive an interrupted git
-	out, err := cmd.Output()
-	if said := strings.TrimSpace(stderr.String()); err != nil && said != "" {
-		err = errors.New(said)
-	}
-	return string(out), err
+	return git.Repo{Dir: t.repo, Env: []string{"GIT_INDEX_FILE=" + filepath.Join(t.temp, "index")}}.Run(ctx, append(options, args...)...)
 }
 
 // existingFolder splits a path into its deepest folder that exists, links resolved, and the rest.
@@ -112,7 +97,7 @@ func (t *Tree) Twin(path string) string {
 	return ""
 }
 
-// Holds reports whether a path is a file of the commit, and no way out of it.
+// Holds reports whether a path is a file of the commit. A link that leads out of the copy is not.
 func (t *Tree) Holds(path string) bool {
 	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil {
@@ -122,7 +107,7 @@ func (t *Tree) Holds(path string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
-// Plain takes the temporary folder out of a message.
+// Plain removes the temporary folder from the paths in a message.
 func (t *Tree) Plain(message string) string {
 	return strings.NewReplacer(t.root+string(filepath.Separator), "", filepath.ToSlash(t.root)+"/", "").Replace(message)
 }
@@ -134,7 +119,7 @@ func (t *Tree) DeletedYAML(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	// A sparse checkout marks with S the files that it leaves out.
-	has, err := git(ctx, t.repo, nil, "ls-files", "-z", "-t", "--", "*.yaml", "*.yml")
+	has, err := git.Repo{Dir: t.repo}.Run(ctx, "ls-files", "-z", "-t", "--", "*.yaml", "*.yml")
 	if err != nil {
 		return nil, err
 	}

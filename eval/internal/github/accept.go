@@ -17,7 +17,7 @@ type acceptance struct {
 	covered  []string
 }
 
-// findAcceptance warns of what it cannot read, and accepts none of that.
+// findAcceptance accepts nothing for a pull request that it cannot read, and warns.
 func findAcceptance(ctx context.Context, r *runner, a api, e event, c Commenting) acceptance {
 	var all acceptance
 	if c.Label == none {
@@ -25,12 +25,12 @@ func findAcceptance(ctx context.Context, r *runner, a api, e event, c Commenting
 	}
 	numbers, err := pullRequests(ctx, a, e)
 	if err != nil {
-		r.warnf("cannot tell which pull requests this commit comes from (the token needs pull-requests: read): %v", err)
+		r.warnf("cannot find the pull requests of this commit: %v; give the job the permission `pull-requests: read`", err)
 	}
 	for _, number := range numbers {
 		found, err := thread{a, c, number}.acceptance(ctx)
 		if err != nil {
-			r.warnf("cannot tell what the label %s covers on pull request %d, so it accepts nothing: %v", c.Label, number, err)
+			r.warnf("cannot read what the label `%s` covers on pull request %d, so it accepts nothing: %v", c.Label, number, err)
 			continue
 		}
 		all = acceptance{all.labelled || found.labelled, append(all.covered, found.covered...)}
@@ -38,14 +38,14 @@ func findAcceptance(ctx context.Context, r *runner, a api, e event, c Commenting
 	return all
 }
 
-// pastQueuedAcceptance moves the base of a push by the merge queue past the last
-// pull request but one with accepted changes, and is otherwise "". The queue has
-// gated each of them, and together they make findings that nobody was shown.
-func (s step) pastQueuedAcceptance(ctx context.Context) string {
+// queuedPushBase is the base of a push in which the merge queue lands several pull requests: the
+// latest one before the last that had changes accepted, or "". Each was gated in the queue. Compared
+// as a whole, their accepted drops would add up to a new finding that no label covers.
+func (s step) queuedPushBase(ctx context.Context) string {
 	if s.event.Name != "push" || os.Getenv("GITHUB_ACTOR") != "github-merge-queue[bot]" || len(s.event.Commits) < 2 {
 		return ""
 	}
-	// What cannot be read leaves the whole push to be judged.
+	// On an error, the whole push is compared.
 	pulls, _ := pushed(ctx, s.api, s.event)
 	for _, pr := range pulls {
 		if pr.MergedAt == "" || pr.MergeCommit == s.event.After || !slices.ContainsFunc(pr.Labels, s.isLabel) {
@@ -59,8 +59,8 @@ func (s step) pastQueuedAcceptance(ctx context.Context) string {
 }
 
 func (t thread) acceptance(ctx context.Context) (acceptance, error) {
-	now, err := t.standing(ctx)
-	if err != nil || now.adding == 0 {
+	now, err := t.current(ctx)
+	if err != nil || now.labelEvent == 0 {
 		return acceptance{}, err
 	}
 	if t.Mode != never {
@@ -69,27 +69,27 @@ func (t thread) acceptance(ctx context.Context) (acceptance, error) {
 			return acceptance{}, err
 		}
 		if len(own) > 0 {
-			return acceptance{true, own[len(own)-1].ledger.covers(now.adding)}, nil
+			return acceptance{true, own[len(own)-1].state.covers(now.labelEvent)}, nil
 		}
 	}
-	covered, err := t.noticed(ctx, now)
+	covered, err := t.listedInNotice(ctx, now)
 	if refused(err) {
-		err = fmt.Errorf("without a comment the token needs checks: read: %w", err)
+		err = fmt.Errorf("%w; accepting without a comment needs the permission `checks: read`", err)
 	}
 	return acceptance{true, covered}, err
 }
 
-// listing is the notice that stands in for the comment's ledger: even a read-only token can leave one.
-func (c Commenting) listing(res *result.Result) annotation {
-	return annotation{level: notice, title: c.listingTitle(), message: strings.Join(acceptable(res), " ")}
+// findingsNotice lists the findings where there is no comment to hold them: even a read-only token can leave a notice.
+func (c Commenting) findingsNotice(res *result.Result) annotation {
+	return annotation{level: notice, title: c.noticeTitle(), message: strings.Join(acceptable(res), " ")}
 }
 
-func (c Commenting) listingTitle() string {
+func (c Commenting) noticeTitle() string {
 	return plainTitle(strings.TrimSpace("evalgate: changes that a label can accept " + c.Key))
 }
 
-// noticed lists the findings of the head commit's last run to end before the label was added.
-func (t thread) noticed(ctx context.Context, now standing) ([]string, error) {
+// listedInNotice returns the findings of the last run on the head commit that ended before the label was added.
+func (t thread) listedInNotice(ctx context.Context, now pullState) ([]string, error) {
 	type checkRun struct {
 		ID     int64     `json:"id"`
 		Ended  time.Time `json:"completed_at"`
@@ -118,7 +118,7 @@ func (t thread) noticed(ctx context.Context, now standing) ([]string, error) {
 			return nil, err
 		}
 		for _, note := range notes {
-			if note.Level == notice && note.Title == t.listingTitle() {
+			if note.Level == notice && note.Title == t.noticeTitle() {
 				return strings.Fields(note.Message), nil
 			}
 		}

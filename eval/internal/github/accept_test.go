@@ -96,7 +96,7 @@ func TestRunThatMissedTheLabelKeepsQuiet(t *testing.T) {
 			return first
 		}
 	})
-	w.run(slow, nil).exits(1, "that of a later run")
+	w.run(slow, nil).exits(1, "a later run has already")
 	has(t, w.commentsOn(p, 1).body, "✅")
 }
 
@@ -105,7 +105,7 @@ func TestLabelLiftsNoFloor(t *testing.T) {
 	w := newWorld(t)
 	p := w.accepted(tickets(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16))
 	w.run(w.pullRequest(p), nil).exits(1)
-	has(t, w.commentsOn(p, 1).body, "No label lifts a floor")
+	has(t, w.commentsOn(p, 1).body, "cannot accept an error, or a missed `min`")
 }
 
 func TestOtherLabelOrNone(t *testing.T) {

@@ -34,12 +34,12 @@ func Action(ctx context.Context, c *console.Console, token string) int {
 		return Comment(ctx, c, token, s.post, s.Commenting)
 	}
 	if err := os.Chdir(s.dir); err != nil {
-		dirErr = fmt.Errorf("the input working-directory: %w", diag.File(s.dir, err))
+		dirErr = fmt.Errorf("the input `working-directory`: %w", diag.File(s.dir, err))
 	}
 
 	trustCheckout()
 
-	// Most runs find nothing to accept, and so never ask.
+	// Lazy, since most runs have nothing to accept.
 	accepted := sync.OnceValue(func() acceptance { return findAcceptance(ctx, s.runner, s.api, s.event, s.Commenting) })
 	options := job.Options{
 		Config: s.config, Out: s.out, Shard: s.shard, Merge: s.merge, Fork: s.event.fork(),
@@ -48,7 +48,7 @@ func Action(ctx context.Context, c *console.Console, token string) int {
 	err := errors.Join(inputErr, eventErr, dirErr)
 	if err == nil && s.shard == "" {
 		var b base
-		b, err = findBase(ctx, s.api, s.event, cmp.Or(s.base, s.pastQueuedAcceptance(ctx)))
+		b, err = findBase(ctx, s.api, s.event, cmp.Or(s.base, s.queuedPushBase(ctx)))
 		options.Base, options.BaseName, options.Baseline = b.commit, b.branch, s.baseline
 	}
 	var res *result.Result
@@ -81,9 +81,9 @@ func (s step) publish(ctx context.Context, res *result.Result, accepted func() a
 		footer += "\n<sub>" + remark + "</sub>\n"
 	}
 	s.runner.summarise(res, footer)
-	// A shard's fault is for the merging job to tell, and a cancelled run has nothing to tell.
+	// The merging job reports a shard's error, and a cancelled run has no result.
 	if s.event.PullRequest != nil && s.shard == "" && ctx.Err() == nil && !s.comment(ctx, res, remark) && listed {
-		s.runner.annotate(s.listing(res))
+		s.runner.annotate(s.findingsNotice(res))
 	}
 	s.runner.annotateResult(ctx, res, level)
 }
@@ -95,14 +95,14 @@ func (s step) comment(ctx context.Context, res *result.Result, remark string) bo
 	}
 	pr := s.event.PullRequest
 	run, _ := strconv.ParseInt(os.Getenv("GITHUB_RUN_ID"), 10, 64)
-	address, err := thread{s.api, s.Commenting, pr.Number}.post(ctx, posting{res, pr.Head.SHA, run, remark})
+	address, err := thread{s.api, s.Commenting, pr.Number}.post(ctx, draft{res, pr.Head.SHA, run, remark})
 	switch {
 	case errors.Is(err, errSuperseded):
 		s.runner.console.Notef("no comment: %v", err)
 	case refused(err) && s.event.fork():
-		s.runner.console.Notef("no comment: the token of this pull request is read-only. The verdict is in the job's summary, and a workflow_run job can post it.")
+		s.runner.console.Notef("no comment: the token of this pull request is read-only. The verdict is in the job's summary, and a `workflow_run` job can post it.")
 	case refused(err):
-		s.runner.warnf("cannot comment: give the job the permission pull-requests: write, or set the input comment to never (%v)", err)
+		s.runner.warnf("cannot comment: %v; give the job the permission `pull-requests: write`, or set the input `comment: never`", err)
 	case err != nil:
 		s.runner.warnf("cannot comment: %v", err)
 	case address != "":

@@ -14,6 +14,7 @@ import (
 	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/git"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -48,7 +49,7 @@ func plainTitle(title string) string { return console.Safe(text.Excerpt(title, 2
 
 // annotateResult marks, at level, as much of what failed the gate as a step shows.
 func (r *runner) annotateResult(ctx context.Context, res *result.Result, level string) {
-	root, err := git(ctx, nil, "rev-parse", "--show-toplevel")
+	root, err := git.Run(ctx, "rev-parse", "--show-toplevel")
 	if err != nil {
 		root = r.Getenv("GITHUB_WORKSPACE")
 	}

@@ -31,7 +31,7 @@ func (a api) call(ctx context.Context, method, path string, body, reply any) err
 
 func (a api) send(ctx context.Context, method, address string, body, reply any) error {
 	if a.root == "" || a.repository == "" {
-		return errors.New("GITHUB_API_URL and GITHUB_REPOSITORY must be set, as they are on a runner")
+		return errors.New("`GITHUB_API_URL` or `GITHUB_REPOSITORY` is not set; set both, as a runner does")
 	}
 	request := web.Request{Method: method, URL: address, Header: http.Header{"Accept": {"application/vnd.github+json"}}}
 	if a.token != "" {
@@ -99,7 +99,7 @@ func (a api) mergeBase(ctx context.Context, base, head string) (string, error) {
 	}
 	err := a.call(ctx, http.MethodGet, "/compare/"+escapeRef(base)+"..."+escapeRef(head)+"?per_page=1", nil, &reply)
 	if err == nil && reply.Commit.SHA == "" {
-		err = errors.New("GitHub names no common commit")
+		err = errors.New("they have no common commit")
 	}
 	return reply.Commit.SHA, err
 }

@@ -7,37 +7,39 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"github.com/evalgate/evalgate/internal/git"
 )
 
 // base is what to compare with. Its zero value means nothing.
 type base struct {
 	commit string
-	branch string // for people
+	branch string // its name in reports
 }
 
-// findBase finds the base that the input or else the event names, and makes it present.
+// findBase finds the base that the input or else the event names, and fetches it.
 func findBase(ctx context.Context, a api, e event, input string) (base, error) {
 	if e.Name == "pull_request_target" && e.PullRequest != nil && mergeParent(ctx, e) == "" && !checkedOut(ctx, e.PullRequest.Head.SHA) {
-		return base{}, errors.New("on pull_request_target the checkout holds the base, not the change, so any change would pass: run on pull_request, and post forks' comments from a workflow_run job")
+		return base{}, errors.New("on `pull_request_target` the checkout holds the base, not the change, so any change would pass; run on `pull_request`, and comment on forks from a `workflow_run` job")
 	}
 	if input == none {
 		return base{}, nil
 	}
-	choose := chooser(e, input)
-	if choose == nil {
+	find := baseFinder(e, input)
+	if find == nil {
 		return base{}, nil
 	}
-	if _, err := git(ctx, nil, "rev-parse", "--verify", "HEAD"); err != nil {
-		return base{}, fmt.Errorf("no git checkout to find the base in: put actions/checkout first, or set the input base to none (%w)", err)
+	if _, err := git.Run(ctx, "rev-parse", "--verify", "HEAD"); err != nil {
+		return base{}, fmt.Errorf("there is no git checkout (%w); run `actions/checkout` first, or set the input `base: none`", err)
 	}
-	b, err := choose(ctx, a, e)
+	b, err := find(ctx, a, e)
 	if err == nil && b.commit != "" {
 		b.commit, err = fetch(ctx, b.commit, a.token)
 	}
 	return b, err
 }
 
-func chooser(e event, input string) func(context.Context, api, event) (base, error) {
+func baseFinder(e event, input string) func(context.Context, api, event) (base, error) {
 	switch {
 	case !noCommit(input):
 		return func(context.Context, api, event) (base, error) { return base{input, input}, nil }
@@ -57,20 +59,20 @@ func noCommit(name string) bool { return strings.Trim(name, "0") == "" }
 func pullRequestBase(ctx context.Context, a api, e event) (base, error) {
 	pr := e.PullRequest
 	if pr == nil {
-		return base{}, errors.New("the event describes no pull request: set the input base")
+		return base{}, errors.New("the event names no pull request; set the input `base`")
 	}
 	if parent := mergeParent(ctx, e); parent != "" {
 		return base{parent, pr.Base.Ref}, nil
 	}
 	if !checkedOut(ctx, pr.Head.SHA) {
-		return base{}, fmt.Errorf("the checkout is neither this pull request's merge commit nor its head %s: remove ref from actions/checkout, or set the input base", short(pr.Head.SHA))
+		return base{}, fmt.Errorf("the checkout is neither this pull request's merge commit nor its head %s; remove `ref` from `actions/checkout`, or set the input `base`", short(pr.Head.SHA))
 	}
 	// The head lacks what the base branch has gained since, and must not be blamed for that.
 	target := pr.Base.Ref
 	if pr.MergedAt != "" || target == "" {
 		target = pr.Base.SHA
 	}
-	return branchPoint(ctx, a, target, pr.Head.SHA)
+	return mergeBaseOf(ctx, a, target, pr.Head.SHA)
 }
 
 // mergeParent returns the first parent of the pull request's merge commit, if that is checked out.
@@ -90,13 +92,13 @@ func mergeParent(ctx context.Context, e event) string {
 
 func mergeGroupBase(_ context.Context, _ api, e event) (base, error) {
 	if e.MergeGroup == nil || e.MergeGroup.BaseSHA == "" {
-		return base{}, errors.New("the event describes no merge group: set the input base")
+		return base{}, errors.New("the event names no merge group; set the input `base`")
 	}
 	return base{e.MergeGroup.BaseSHA, branchName(e.MergeGroup.BaseRef)}, nil
 }
 
-// pushBase is the previous commit of a lasting branch. Other branches are compared
-// with where they left the default one, or a second push would hide the first.
+// pushBase is the previous commit of the default or a protected branch. Other branches are
+// compared with their merge base with the default one, or a second push would hide the first.
 func pushBase(ctx context.Context, a api, e event) (base, error) {
 	trunk, pushed := e.Repository.DefaultBranch, branchName(e.Ref)
 	onTrunk := trunk == "" || pushed == trunk
@@ -106,18 +108,18 @@ func pushBase(ctx context.Context, a api, e event) (base, error) {
 	case onTrunk, os.Getenv("GITHUB_REF_PROTECTED") == "true" && !noCommit(e.Before):
 		return base{e.Before, pushed}, nil
 	}
-	return branchPoint(ctx, a, trunk, cmp.Or(e.After, os.Getenv("GITHUB_SHA")))
+	return mergeBaseOf(ctx, a, trunk, cmp.Or(e.After, os.Getenv("GITHUB_SHA")))
 }
 
-func branchPoint(ctx context.Context, a api, target, head string) (base, error) {
+func mergeBaseOf(ctx context.Context, a api, target, head string) (base, error) {
 	if !shallow(ctx) {
-		if sha, err := git(ctx, nil, "merge-base", "--end-of-options", "origin/"+target, head); err == nil {
+		if sha, err := git.Run(ctx, "merge-base", "--end-of-options", "origin/"+target, head); err == nil {
 			return base{sha, target}, nil
 		}
 	}
 	sha, err := a.mergeBase(ctx, target, head)
 	if err != nil {
-		return base{}, fmt.Errorf("cannot find where %s left %s; set the input base: %w", short(head), target, err)
+		return base{}, fmt.Errorf("cannot find the merge base of %s and %s: %w; set the input `base`", short(head), target, err)
 	}
 	return base{sha, target}, nil
 }

@@ -16,10 +16,10 @@ import (
 // commentLimit is in characters, so counting bytes is on the safe side.
 const commentLimit = 65536
 
-var errSuperseded = errors.New("the comment is that of a later run")
+var errSuperseded = errors.New("a later run has already written it")
 
-// posting is one run's result on its way to the comment.
-type posting struct {
+// draft is what one run has to post.
+type draft struct {
 	result *result.Result
 	head   string // the commit that was judged
 	run    int64
@@ -27,7 +27,7 @@ type posting struct {
 }
 
 // post creates or edits the comment, and returns its address; "" if the mode asks for none.
-func (t thread) post(ctx context.Context, p posting) (string, error) {
+func (t thread) post(ctx context.Context, p draft) (string, error) {
 	own, err := t.comments(ctx)
 	if err != nil {
 		return "", err
@@ -38,25 +38,25 @@ func (t thread) post(ctx context.Context, p posting) (string, error) {
 	} else if t.Mode == onFailure && p.result.Passed {
 		return "", nil
 	}
-	now, unknown := t.standing(ctx)
-	if last.ID != 0 && p.olderThan(last.ledger, now.head) {
+	now, labelErr := t.current(ctx)
+	if last.ID != 0 && p.olderThan(last.state, now.head) {
 		return "", errSuperseded
 	}
-	if last.ID == 0 && now.adding != 0 {
-		// Before the first comment, the label answered a notice, or nothing.
-		last.ledger.Listed, _ = t.noticed(ctx, now)
+	if last.ID == 0 && now.labelEvent != 0 {
+		// Before the first comment, the label can only cover what a notice listed.
+		last.state.Listed, _ = t.listedInNotice(ctx, now)
 	}
-	// While it is unknown whether the label is on, nothing may be listed: it might pass for having been listed first.
-	next := last.ledger
-	if unknown == nil {
-		next = ledger{Listed: acceptable(p.result), Label: now.adding, Covered: last.ledger.covers(now.adding)}
+	// If the label cannot be read, list nothing new: a label that is already on would seem to cover it.
+	next := last.state
+	if labelErr == nil {
+		next = commentState{Listed: acceptable(p.result), Label: now.labelEvent, Covered: last.state.covers(now.labelEvent)}
 	}
-	next.Version, next.Key, next.Head, next.Run = ledgerVersion, t.Key, p.head, p.run
-	if last.ledger.Head == p.head && last.ledger.Run > p.run && overtaken(p.result, next.covers(now.adding)) {
+	next.Version, next.Key, next.Head, next.Run = stateVersion, t.Key, p.head, p.run
+	if last.state.Head == p.head && last.state.Run > p.run && acceptedMeanwhile(p.result, next.covers(now.labelEvent)) {
 		return "", errSuperseded
 	}
 	marker := next.marker()
-	footer := t.advice(p.result, now.adding != 0, next.covers(now.adding)) + t.signature(p)
+	footer := t.advice(p.result, now.labelEvent != 0, next.covers(now.labelEvent)) + t.signature(p)
 	body := map[string]string{"body": marker + report.Folded(p.result, commentLimit-len(marker)-len(footer)) + footer}
 
 	if last.ID != 0 {
@@ -76,18 +76,18 @@ func (t thread) post(ctx context.Context, p posting) (string, error) {
 }
 
 // olderThan reports whether the comment is about a later commit. Runs are numbered as they start, and a re-run keeps its number.
-func (p posting) olderThan(shown ledger, head string) bool {
+func (p draft) olderThan(shown commentState, head string) bool {
 	return p.head != head && shown.Head != p.head && (shown.Head == head || shown.Run > p.run)
 }
 
-// overtaken reports whether the label has come to cover a finding since the run read it.
-func overtaken(res *result.Result, covered []string) bool {
+// acceptedMeanwhile reports whether the label has come to cover a finding since the run read it.
+func acceptedMeanwhile(res *result.Result, covered []string) bool {
 	return slices.ContainsFunc(res.Findings, func(f result.Finding) bool { return !f.Accepted && slices.Contains(covered, f.ID) })
 }
 
 // advice says how to accept what is open, given whether the label is on and what it covers.
 func (c Commenting) advice(res *result.Result, labelled bool, covered []string) string {
-	var accepted, open, uncovered, firm bool
+	var accepted, open, uncovered, unacceptable bool
 	for _, f := range res.Findings {
 		switch {
 		case f.Accepted:
@@ -95,7 +95,7 @@ func (c Commenting) advice(res *result.Result, labelled bool, covered []string) 
 		case f.Kind.Acceptable():
 			open, uncovered = true, uncovered || !slices.Contains(covered, f.ID)
 		default:
-			firm = true
+			unacceptable = true
 		}
 	}
 	var advice string
@@ -111,14 +111,14 @@ func (c Commenting) advice(res *result.Result, labelled bool, covered []string) 
 	default:
 		advice = "The label " + name + " was added during this run. The next run accepts these changes."
 	}
-	if firm {
-		advice += " No label lifts a floor, a ceiling or an error."
+	if unacceptable {
+		advice += " The label cannot accept an error, or a missed `min` or `max`."
 	}
 	return "\n\n" + advice + "\n"
 }
 
 // signature says which commit and run the comment is about.
-func (t thread) signature(p posting) string {
+func (t thread) signature(p draft) string {
 	parts := []string{"evalgate"}
 	if t.Key != "" {
 		parts = append(parts, report.Escape(t.Key))

@@ -35,7 +35,7 @@ func TestOneCommentFollowsTheHead(t *testing.T) {
 
 	// The older commit's run ends late, also once a third commit has come.
 	for range 2 {
-		w.run(bad, nil).exits(1, "that of a later run")
+		w.run(bad, nil).exits(1, "a later run has already")
 		if w.commentsOn(p, 131) != green {
 			t.Error("an older commit's run overwrote the comment")
 		}
@@ -49,7 +49,7 @@ func TestCommentModesAndKeys(t *testing.T) {
 	p := w.open(nil)
 	good := w.pullRequest(p)
 	w.run(good, with{"comment": "on-failure"}).exits(0)
-	w.run(good, with{"comment": "sometimes"}).exits(2, "use always, on-failure or never")
+	w.run(good, with{"comment": "sometimes"}).exits(2, "use `always`, `on-failure` or `never`")
 	w.push(p, tickets(1))
 	bad := w.pullRequest(p)
 	w.run(bad, with{"comment": "false"}).exits(1)
@@ -79,7 +79,7 @@ func TestCommentByAPersonalToken(t *testing.T) {
 	has(t, w.commentsOn(p, 1).author, "maintainer")
 }
 
-func TestStoredLedgers(t *testing.T) {
+func TestStoredCommentStates(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	p := w.open(nil)
@@ -201,5 +201,5 @@ func TestShardsAndMerge(t *testing.T) {
 	w.run(e, with{"merge": results[0]}).exits(2)
 	w.run(e, with{"merge": strings.Join(results, "\n") + "\n"}).exits(1).outputting("broke", "2")
 	w.commentsOn(p, 1)
-	w.run(e, with{"merge": results[0], "shard": "1/2"}).exits(2, "a step of their own")
+	w.run(e, with{"merge": results[0], "shard": "1/2"}).exits(2, "cannot be combined")
 }

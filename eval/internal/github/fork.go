@@ -17,27 +17,27 @@ import (
 const maxResults = 256 << 20
 
 // Comment posts the results.json of the run that started this workflow_run job, and returns the exit status.
-// The file's author is a stranger: it supplies text to escape, and never the place to post it.
+// The file is untrusted: its text is escaped, and it has no say in where the comment goes.
 func Comment(ctx context.Context, c *console.Console, token, path string, how Commenting) int {
 	r := newRunner(c)
-	if err := relay(ctx, r, newAPI(token), path, how); err != nil {
+	if err := postResults(ctx, r, newAPI(token), path, how); err != nil {
 		r.annotate(annotation{level: failure, title: "evalgate could not comment", message: err.Error()})
 		return console.CannotJudge
 	}
 	return console.Passed
 }
 
-func relay(ctx context.Context, r *runner, a api, path string, how Commenting) (err error) {
+func postResults(ctx context.Context, r *runner, a api, path string, how Commenting) (err error) {
 	e, err := readEvent()
 	if err != nil {
 		return err
 	}
 	run := e.WorkflowRun
 	if run == nil {
-		return errors.New("posting a results.json needs a workflow_run event, which says what pull request it belongs to")
+		return errors.New("posting a results.json needs a `workflow_run` event to find its pull request; use the recipe fork-comment.yml")
 	}
 	if run.Event != "pull_request" || how.Mode == never {
-		r.console.Notef("no comment: the run was not a pull request's, or comments are off")
+		r.console.Notef("no comment: the run was not for a pull request, or `comment` is `never`")
 		return nil
 	}
 	res, err := readUntrusted(path)
@@ -59,12 +59,12 @@ func relay(ctx context.Context, r *runner, a api, path string, how Commenting) (
 	// Renderers rely on the figures of a result agreeing with each other, and these may not.
 	defer func() {
 		if recover() != nil {
-			err = diag.File(path, errors.New("not a result of evalgate: its parts disagree"))
+			err = diag.File(path, errors.New("its figures are inconsistent; post the results.json that evalgate wrote, unedited"))
 		}
 	}()
-	address, err := thread{a, how, number}.post(ctx, posting{res, run.HeadSHA, run.ID, remark})
+	address, err := thread{a, how, number}.post(ctx, draft{res, run.HeadSHA, run.ID, remark})
 	if refused(err) {
-		return fmt.Errorf("the job needs the permission pull-requests: write: %w", err)
+		return fmt.Errorf("%w; give the job the permission `pull-requests: write`", err)
 	}
 	if address != "" {
 		r.output("comment-url", address)
@@ -79,16 +79,16 @@ func readUntrusted(path string) (*result.Result, error) {
 	case err != nil:
 		return nil, diag.File(path, err)
 	case !info.Mode().IsRegular():
-		return nil, diag.File(path, errors.New("not a plain file"))
+		return nil, diag.File(path, errors.New("not a regular file; give the path of a results.json"))
 	case info.Size() > maxResults:
-		return nil, diag.File(path, fmt.Errorf("larger than %d MiB, too large to post", maxResults>>20))
+		return nil, diag.File(path, fmt.Errorf("larger than %d MiB, too large to post; read the verdict in the summary of the job that wrote it", maxResults>>20))
 	}
 	res, err := result.ReadSummary(path)
 	if err != nil {
 		return nil, err
 	}
 	if !slices.Contains([]result.Verdict{result.Passed, result.Failed, result.Error}, res.Verdict) || res.Passed != (res.Verdict == result.Passed) {
-		return nil, diag.File(path, errors.New("holds no verdict of a whole run: post the merging job's results.json, not a shard's or a baseline"))
+		return nil, diag.File(path, errors.New("has no verdict; post the results.json of a whole run, not a shard's or a baseline"))
 	}
 	return res, nil
 }
@@ -109,5 +109,5 @@ func pullRequestOf(ctx context.Context, a api, run *workflowRun) (int, error) {
 	case 1:
 		return pulls[0].Number, nil
 	}
-	return 0, fmt.Errorf("%d pull requests are open from %s, and the event does not say which this run judged", len(pulls), run.HeadBranch)
+	return 0, fmt.Errorf("%d pull requests are open from %s, and the event does not say which this run evaluated; close all but one", len(pulls), run.HeadBranch)
 }

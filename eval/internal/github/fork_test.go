@@ -72,7 +72,7 @@ func TestPostedResultsAreNotTrusted(t *testing.T) {
 	post(w.pullRequest(p), `{"format":1,"verdict":"failed"}`).exits(2, "workflow_run")
 	must(t, os.Truncate(path, 257<<20))
 	w.step(dir, e, nil, "comment", path).exits(2, "too large")
-	w.step(dir, e, nil, "comment", dir).exits(2, "not a plain file")
+	w.step(dir, e, nil, "comment", dir).exits(2, "not a regular file")
 	w.commentsOn(p, 0)
 
 	post(e, strings.ReplaceAll(`{"format":1,"passed":true,"verdict":"passed","pull_request":7,"headline":"X","notes":["X"],

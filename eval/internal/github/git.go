@@ -1,40 +1,20 @@
 package github
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"strconv"
 	"strings"
+
+	"github.com/evalgate/evalgate/internal/git"
 )
-
-// git runs git in the working directory, with env added to the environment.
-func git(ctx context.Context, env []string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Env = append(append(os.Environ(), "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never"), env...)
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		return "", errors.New(cmp.Or(strings.Join(strings.Fields(stderr.String()), " "), err.Error()))
-	}
-	return strings.TrimSpace(string(out)), nil
-}
-
-// localCommit resolves a name to a commit that is present, or "".
-func localCommit(ctx context.Context, name string) string {
-	sha, _ := git(ctx, nil, "rev-parse", "--quiet", "--verify", "--end-of-options", name+"^{commit}")
-	return sha
-}
 
 // parents reads the commit itself, since a shallow checkout hides its parents from rev-parse.
 func parents(ctx context.Context, commit string) []string {
-	object, _ := git(ctx, nil, "cat-file", "commit", commit)
+	object, _ := git.Run(ctx, "cat-file", "commit", commit)
 	header, _, _ := strings.Cut(object, "\n\n")
 	var shas []string
 	for line := range strings.SplitSeq(header, "\n") {
@@ -47,18 +27,18 @@ func parents(ctx context.Context, commit string) []string {
 
 // checkedOut reports whether HEAD is the commit, or was made on top of it by an earlier step.
 func checkedOut(ctx context.Context, commit string) bool {
-	_, err := git(ctx, nil, "merge-base", "--is-ancestor", "--end-of-options", commit, "HEAD")
+	_, err := git.Run(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, "HEAD")
 	return err == nil
 }
 
 func shallow(ctx context.Context) bool {
-	answer, _ := git(ctx, nil, "rev-parse", "--is-shallow-repository")
+	answer, _ := git.Run(ctx, "rev-parse", "--is-shallow-repository")
 	return answer == "true"
 }
 
-// fetch makes a commit, branch or tag present, and returns its commit.
+// fetch resolves a commit, branch or tag, and fetches it if the checkout lacks it.
 func fetch(ctx context.Context, name, token string) (string, error) {
-	if sha := cmp.Or(localCommit(ctx, name), localCommit(ctx, "origin/"+name)); sha != "" {
+	if sha := cmp.Or(git.Repo{}.Commit(ctx, name), git.Repo{}.Commit(ctx, "origin/"+name)); sha != "" {
 		return sha, nil
 	}
 	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules"}
@@ -66,14 +46,14 @@ func fetch(ctx context.Context, name, token string) (string, error) {
 		args = append(args, "--depth=1")
 	}
 	args = append(args, "--end-of-options", "origin", strings.TrimPrefix(name, "origin/"))
-	_, err := git(ctx, nil, args...)
+	_, err := git.Run(ctx, args...)
 	if server := os.Getenv("GITHUB_SERVER_URL"); err != nil && token != "" && server != "" {
-		_, err = git(ctx, credentials(server, token), args...)
+		_, err = git.Repo{Env: credentials(server, token)}.Run(ctx, args...)
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot fetch the base %s (the token needs contents: read): %w", name, err)
+		return "", fmt.Errorf("cannot fetch the base %s: %w; check that it exists, and that the job has the permission `contents: read`", name, err)
 	}
-	return git(ctx, nil, "rev-parse", "--verify", "FETCH_HEAD^{commit}")
+	return git.Run(ctx, "rev-parse", "--verify", "FETCH_HEAD^{commit}")
 }
 
 // credentials is the environment in which git sends the token, to that server

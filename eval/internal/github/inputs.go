@@ -23,7 +23,7 @@ const (
 	never     = "never"
 )
 
-// Commenting says which comment is this job's, when it is written and which label answers it.
+// Commenting says which comment is this job's, when it is written and which label accepts its findings.
 type Commenting struct {
 	Mode, Key, Label string
 }
@@ -61,7 +61,7 @@ func readInputs(r *runner) (inputs, error) {
 		in.Key = where
 	}
 
-	var faults []error
+	var errs []error
 	switch in.Mode {
 	case always, onFailure, never:
 	case "true":
@@ -69,15 +69,15 @@ func readInputs(r *runner) (inputs, error) {
 	case "false", "off", none:
 		in.Mode = never
 	default:
-		faults = append(faults, fmt.Errorf("the input comment is %q; use always, on-failure or never", in.Mode))
+		errs = append(errs, fmt.Errorf("the input `comment` is %q; use `always`, `on-failure` or `never`", in.Mode))
 		in.Mode = never
 	}
 	var err error
 	if in.reportOnly, err = text.Bool(cmp.Or(r.GetInput("report_only"), "false")); err != nil {
-		faults = append(faults, fmt.Errorf("the input report-only: %w", err))
+		errs = append(errs, fmt.Errorf("the input `report-only`: %w", err))
 	}
 	if in.shard != "" && in.merge != nil || in.post != "" && (in.shard != "" || in.merge != nil) {
-		faults = append(faults, errors.New("the inputs shard, merge and post-results each need a step of their own"))
+		errs = append(errs, errors.New("the inputs `shard`, `merge` and `post-results` cannot be combined; give each a step of its own"))
 	}
-	return in, errors.Join(faults...)
+	return in, errors.Join(errs...)
 }

@@ -1,8 +1,8 @@
-// Package github is all that evalgate knows of GitHub: the Action's inputs and
+// Package github runs the gate as a GitHub Action: its inputs and
 // outputs, the base of each event, the comment, and accepting by label.
 //
-// Only the gate decides the exit status. What cannot be published is a warning,
-// and what cannot be read of an acceptance accepts nothing.
+// Only the gate decides the exit status. A failure to publish is a warning,
+// and a label that cannot be read accepts nothing.
 package github
 
 import (
@@ -25,7 +25,7 @@ import (
 // summaryLimit is the size past which GitHub drops a step's summary whole.
 const summaryLimit = 1 << 20
 
-// runner speaks to the program that runs the job.
+// runner writes outputs, annotations and the summary for the Actions runner.
 type runner struct {
 	*githubactions.Action
 	console *console.Console

@@ -26,7 +26,7 @@ type comment struct {
 	User struct {
 		Login string `json:"login"`
 	} `json:"user"`
-	ledger ledger
+	state commentState
 }
 
 // comments lists this job's own comments, oldest first. Anyone can write the marker, so the author must match too.
@@ -39,7 +39,7 @@ func (t thread) comments(ctx context.Context) ([]comment, error) {
 	var self string
 	for _, c := range all {
 		var marked bool
-		if c.ledger, marked = parseLedger(c.Body); !marked || c.ledger.Key != t.Key {
+		if c.state, marked = parseState(c.Body); !marked || c.state.Key != t.Key {
 			continue
 		}
 		if c.User.Login != actionsBot && self == "" {
@@ -53,7 +53,7 @@ func (t thread) comments(ctx context.Context) ([]comment, error) {
 		if c.User.Login != actionsBot && c.User.Login != self {
 			continue
 		}
-		if c.ledger.Version > ledgerVersion {
+		if c.state.Version > stateVersion {
 			return nil, fmt.Errorf("a newer evalgate wrote %s: update the Action, or delete that comment", c.URL)
 		}
 		own = append(own, c)
@@ -61,20 +61,20 @@ func (t thread) comments(ctx context.Context) ([]comment, error) {
 	return own, nil
 }
 
-// standing is how a pull request stands now, which a re-run's event does not say.
-type standing struct {
+// pullState is a pull request as it is now. A re-run's event is out of date.
+type pullState struct {
 	head string
-	// adding numbers the latest adding of the label, and is 0 unless the label is on.
-	adding  int64
-	addedAt time.Time
+	// labelEvent is the id of the event that last added the label, or 0 if the label is off.
+	labelEvent int64
+	addedAt    time.Time
 }
 
-func (t thread) standing(ctx context.Context) (standing, error) {
+func (t thread) current(ctx context.Context) (pullState, error) {
 	var pr pullRequest
 	if err := t.api.call(ctx, http.MethodGet, fmt.Sprintf("/pulls/%d", t.number), nil, &pr); err != nil {
-		return standing{}, err
+		return pullState{}, err
 	}
-	now := standing{head: pr.Head.SHA}
+	now := pullState{head: pr.Head.SHA}
 	if !slices.ContainsFunc(pr.Labels, t.isLabel) {
 		return now, nil
 	}
@@ -88,11 +88,11 @@ func (t thread) standing(ctx context.Context) (standing, error) {
 		return now, err
 	}
 	for _, e := range events {
-		if e.Event == "labeled" && t.isLabel(e.Label) && e.ID > now.adding {
-			now.adding, now.addedAt = e.ID, e.At
+		if e.Event == "labeled" && t.isLabel(e.Label) && e.ID > now.labelEvent {
+			now.labelEvent, now.addedAt = e.ID, e.At
 		}
 	}
-	if now.adding == 0 {
+	if now.labelEvent == 0 {
 		return now, fmt.Errorf("GitHub does not say when %s was added: remove it and add it again", t.Label)
 	}
 	return now, nil

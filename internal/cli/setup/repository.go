@@ -6,7 +6,6 @@ import (
 	"context"
 	_ "embed" // for the workflow
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -14,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/evalgate/evalgate/internal/console"
+	"github.com/evalgate/evalgate/internal/git"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -22,31 +22,26 @@ import (
 //go:embed gate.yml
 var gateWorkflow string
 
-// repository places the current folder in its work tree. A plain folder is its own root.
+// repository says where the current folder is in its work tree. A plain folder is its own root.
 type repository struct {
 	isGit  bool
 	root   string // from the current folder, as in "../../"
 	folder string // from the root; "" at the root
 }
 
-func git(ctx context.Context, args ...string) (string, error) {
-	out, err := exec.CommandContext(ctx, "git", args...).Output()
-	return strings.TrimSuffix(string(out), "\n"), err
-}
-
 func findRepository(ctx context.Context) repository {
-	out, err := git(ctx, "rev-parse", "--show-cdup", "--show-prefix")
+	out, err := git.Run(ctx, "rev-parse", "--show-cdup", "--show-prefix")
 	root, folder, _ := strings.Cut(out, "\n")
 	return repository{err == nil, root, strings.TrimSuffix(folder, "/")}
 }
 
 // defaultBranch is the remote's, else the usual name that exists here.
 func defaultBranch(ctx context.Context) string {
-	if name, err := git(ctx, "symbolic-ref", "--short", "refs/remotes/origin/HEAD"); err == nil {
+	if name, err := git.Run(ctx, "symbolic-ref", "--short", "refs/remotes/origin/HEAD"); err == nil {
 		return strings.TrimPrefix(name, "origin/")
 	}
-	local, _ := git(ctx, "for-each-ref", "--format=%(refname:short)", "refs/heads/main", "refs/heads/master")
-	if current, _ := git(ctx, "branch", "--show-current"); local == "master" || local == "" && current == "master" {
+	local, _ := git.Run(ctx, "for-each-ref", "--format=%(refname:short)", "refs/heads/main", "refs/heads/master")
+	if current, _ := git.Run(ctx, "branch", "--show-current"); local == "master" || local == "" && current == "master" {
 		return "master"
 	}
 	return "main"
@@ -79,11 +74,11 @@ func (a *account) writeWorkflow(ctx context.Context, repo repository) error {
 	}
 	file := path.Join(dir, name+".yml")
 	if exists(file) {
-		a.kept.addf("%s, which does not gate this folder: add a step that does, or move it and run init again", file)
+		a.kept.addf("%s, which does not gate this folder: add a step that does, or move the file and run `evalgate init` again", file)
 		return nil
 	}
 	workflow := strings.NewReplacer("\r\n", "\n", "name: evalgate", "name: "+name, "[main]", "["+scalar(defaultBranch(ctx))+"]").Replace(gateWorkflow)
-	// A release pins itself: the Action then judges as this program does, and need not be built on each job.
+	// Pinned to this release, the Action gives the same verdict as this program, and is downloaded instead of built.
 	if version := console.Version(); isRelease.MatchString(version) {
 		workflow = strings.Replace(workflow, "evalgate@main", "evalgate@"+version, 1)
 	}
@@ -109,11 +104,11 @@ func (a *account) ignoreReports(ctx context.Context, repo repository) error {
 	old, _ := os.ReadFile(file)
 	var ignored string
 	if repo.isGit {
-		ignored, _ = git(ctx, append([]string{"check-ignore", "--no-index", "--"}, outputs...)...)
+		ignored, _ = git.Run(ctx, append([]string{"check-ignore", "--no-index", "--"}, outputs...)...)
 	}
 	var missing []string
 	for _, output := range outputs {
-		// A line that takes the file back in is the user's choice.
+		// Respect a negated pattern: the user wants that file committed.
 		mentions := func(line string) bool { return strings.TrimLeft(line, "!/") == output }
 		if !slices.ContainsFunc(strings.Fields(ignored+"\n"+string(old)), mentions) {
 			missing = append(missing, "/"+output)

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/evalgate/evalgate/internal/git"
 )
 
 // maxEntries bounds the walk, which goes level by level so that it sees the top of a huge tree.
@@ -77,12 +79,12 @@ func ignoredPaths(ctx context.Context, repo repository) map[string]bool {
 			return nil
 		}
 		defer os.RemoveAll(empty)
-		if _, err := git(ctx, "init", "--quiet", "--bare", "--template=", empty); err != nil {
+		if _, err := git.Run(ctx, "init", "--quiet", "--bare", "--template=", empty); err != nil {
 			return nil
 		}
 		args = append([]string{"--git-dir=" + empty, "--work-tree=."}, args...)
 	}
-	out, _ := git(ctx, args...)
+	out, _ := git.Run(ctx, args...)
 	ignored := map[string]bool{}
 	for name := range strings.SplitSeq(out, "\x00") {
 		ignored[strings.TrimSuffix(name, "/")] = true

@@ -11,50 +11,50 @@ import (
 const (
 	markerStart, markerEnd = "<!-- evalgate ", " -->"
 
-	ledgerVersion = 1
+	stateVersion = 1
 	// maxListed bounds what one label accepts, so that the list fits an annotation and leaves the comment room.
 	maxListed = 250
 )
 
-// ledger is the hidden first line of the comment. Case text comes after it, so cannot imitate it.
+// commentState is stored in the comment's hidden first line. Case text comes after it, so cannot imitate it.
 //
-// Each adding of the label has a number of its own. A number that the ledger has not seen was
-// added while the comment showed Listed, so that is what it covers, whichever run notices it first.
-type ledger struct {
+// Each time the label is added, GitHub records an event with a new id. An id other than Label
+// means that the label was added while the comment showed Listed, so that is what it covers.
+type commentState struct {
 	Version int      `json:"version"`
 	Key     string   `json:"key,omitempty"`
 	Head    string   `json:"head"`
 	Run     int64    `json:"run,omitempty"`
-	Listed  []string `json:"listed,omitempty"`  // the findings on show that may be accepted
-	Label   int64    `json:"label,omitempty"`   // the adding that was in force when they were written
-	Covered []string `json:"covered,omitempty"` // what that adding covers
+	Listed  []string `json:"listed,omitempty"`  // the acceptable findings that the comment shows
+	Label   int64    `json:"label,omitempty"`   // the label's event id when the comment was written
+	Covered []string `json:"covered,omitempty"` // the findings that this event covers
 }
 
-// covers lists the findings that an adding of the label accepts; 0 stands for no label.
-func (l ledger) covers(adding int64) []string {
-	switch adding {
+// covers lists the findings that a label event accepts; 0 stands for no label.
+func (s commentState) covers(labelEvent int64) []string {
+	switch labelEvent {
 	case 0:
 		return nil
-	case l.Label:
-		return l.Covered
+	case s.Label:
+		return s.Covered
 	}
-	return l.Listed
+	return s.Listed
 }
 
 // marker cannot be ended early by the key, since JSON escapes ">" and line breaks.
-func (l ledger) marker() string {
-	encoded, _ := json.Marshal(l)
+func (s commentState) marker() string {
+	encoded, _ := json.Marshal(s)
 	return markerStart + string(encoded) + markerEnd + "\n"
 }
 
-func parseLedger(body string) (l ledger, ok bool) {
+func parseState(body string) (s commentState, ok bool) {
 	line, _, _ := strings.Cut(body, "\n")
 	line, started := strings.CutPrefix(strings.TrimSuffix(line, "\r"), markerStart)
 	line, ended := strings.CutSuffix(line, markerEnd)
-	if !started || !ended || json.Unmarshal([]byte(line), &l) != nil || l.Version < 1 {
-		return ledger{}, false
+	if !started || !ended || json.Unmarshal([]byte(line), &s) != nil || s.Version < 1 {
+		return commentState{}, false
 	}
-	return l, true
+	return s, true
 }
 
 // acceptable lists the findings that a label may accept.
