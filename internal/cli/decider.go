@@ -12,6 +12,7 @@ import (
 	"github.com/evalgate/evalgate/engine/policy"
 	"github.com/evalgate/evalgate/internal/classifier/hosted"
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/llm"
 	"github.com/evalgate/evalgate/internal/text"
 	"github.com/evalgate/evalgate/internal/triage"
 )
@@ -35,8 +36,8 @@ type deciderFlags struct {
 
 // decider loads the classifier and the rules. It touches no state.
 func (f *deciderFlags) decider() (*triage.Decider, error) {
-	if f.Concurrency < 0 || f.Concurrency > hosted.MaxConcurrency {
-		return nil, fmt.Errorf("--concurrency must be from 1 to %d", hosted.MaxConcurrency)
+	if f.Concurrency < 0 || f.Concurrency > llm.MaxConcurrency {
+		return nil, fmt.Errorf("--concurrency must be from 1 to %d", llm.MaxConcurrency)
 	}
 	load := f.ofFlags
 	if f.Suite != "" {
@@ -68,8 +69,8 @@ func (f *deciderFlags) ofFlags() (*triage.Decider, error) {
 		d.Model, modelErr = trained(model)
 	} else if d.Model, modelErr = trained(f.Fallback); modelErr == nil {
 		// Someone may be waiting for a page, so the provider gets less patience than in the gate.
-		spec := hosted.Spec{Model: cmp.Or(model, hosted.DefaultModel(provider)), BaseURL: f.BaseURL, Prompt: f.Prompt,
-			Concurrency: f.Concurrency, Timeout: 30 * time.Second, Retries: new(2)}
+		spec := hosted.Spec{Prompt: f.Prompt, Spec: llm.Spec{Model: cmp.Or(model, llm.DefaultModel(provider)), BaseURL: f.BaseURL,
+			Concurrency: f.Concurrency, Timeout: 30 * time.Second, Retries: new(2)}}
 		d.Hosted, modelErr = hosted.New(hosted.Options{Provider: provider, Spec: spec, Labels: d.Model.Labels(), Urgency: true})
 	}
 	return d, errors.Join(modelErr, rulesErr)
@@ -97,26 +98,26 @@ func (f *deciderFlags) choose() (provider, model string, err error) {
 	switch provider {
 	case "":
 		provider, err = infer(model)
-	case hosted.OpenAI, hosted.Anthropic:
+	case llm.OpenAI, llm.Anthropic:
 		if isTrained(model) {
 			err = fmt.Errorf("with %s, --model is the name of a model, and %s is a file; give a trained file as --fallback", provider, model)
 		}
 	case builtin:
 	default:
-		err = fmt.Errorf("unknown provider %q%s", text.Excerpt(provider, 40), diag.Suggest(provider, []string{builtin, hosted.OpenAI, hosted.Anthropic}))
+		err = fmt.Errorf("unknown provider %q%s", text.Excerpt(provider, 40), diag.Suggest(provider, []string{builtin, llm.OpenAI, llm.Anthropic}))
 	}
 	return provider, model, err
 }
 
 func infer(model string) (string, error) {
-	openAI, anthropic := variable(hosted.KeyVariable(hosted.OpenAI)) != "", variable(hosted.KeyVariable(hosted.Anthropic)) != ""
+	openAI, anthropic := variable(llm.KeyVariable(llm.OpenAI)) != "", variable(llm.KeyVariable(llm.Anthropic)) != ""
 	switch {
 	case isTrained(model):
 		return builtin, nil
 	case anthropic && (!openAI || strings.HasPrefix(text.Fold(model), "claude")):
-		return hosted.Anthropic, nil
+		return llm.Anthropic, nil
 	case openAI:
-		return hosted.OpenAI, nil
+		return llm.OpenAI, nil
 	case model != "":
 		return "", fmt.Errorf("the model %q is no file, and no provider's key is set; set OPENAI_API_KEY or ANTHROPIC_API_KEY, or give --provider", model)
 	}

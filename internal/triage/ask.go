@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/evalgate/evalgate/internal/classifier/hosted"
+	"github.com/evalgate/evalgate/internal/llm"
 	"github.com/evalgate/evalgate/internal/mask"
 	"github.com/evalgate/evalgate/internal/triage/ingest"
 )
@@ -28,7 +29,7 @@ func (d *Decider) ask(ctx context.Context, item ingest.Item) opinion {
 	o := opinion{answer: &answer, took: time.Since(began), cost: d.Hosted.Cost(answer.Usage)}
 	if err != nil {
 		o.answer, o.failure = nil, err.Error()
-		if !hosted.Rejected(err) && answer.Usage.Input == 0 { // no reply came, so none was paid for
+		if !llm.Rejected(err) && answer.Usage.Input == 0 { // no reply came, so none was paid for
 			o.cost = new(0.0)
 		}
 	}

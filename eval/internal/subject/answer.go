@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/evalgate/evalgate/internal/cases"
-	"github.com/evalgate/evalgate/internal/classifier/hosted"
 	"github.com/evalgate/evalgate/internal/datafile"
+	"github.com/evalgate/evalgate/internal/llm"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -29,8 +29,8 @@ type Answer struct {
 	Why        string   `json:"why,omitempty"`
 	Error      string   `json:"error,omitempty"` // if set, the case is errored
 
-	Timed bool         `json:"timed,omitempty"` // the latency was measured here, not reported
-	Usage hosted.Usage `json:"usage,omitzero"`
+	Timed bool      `json:"timed,omitempty"` // the latency was measured here, not reported
+	Usage llm.Usage `json:"usage,omitzero"`
 	// Settled marks an error that asking again would only repeat, at a price.
 	Settled bool `json:"-"`
 }

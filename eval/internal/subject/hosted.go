@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/evalgate/evalgate/internal/classifier/hosted"
+	"github.com/evalgate/evalgate/internal/llm"
 	"github.com/evalgate/evalgate/internal/mask"
 )
 
@@ -18,7 +19,7 @@ func AskHosted(ctx context.Context, model *hosted.Classifier, questions []Questi
 		group.Go(func() error {
 			// Another's failure does not cancel this request, which may be paid for already.
 			got, err := model.Classify(ctx, mask.Text(questions[i].Text))
-			if hosted.Hopeless(err) || err != nil && ctx.Err() != nil {
+			if llm.Fatal(err) || err != nil && ctx.Err() != nil {
 				return err
 			}
 			a := Answer{Label: got.Category, Urgency: got.Urgency, Confidence: got.Confidence, Why: got.Reason, Usage: got.Usage, Timed: true}
@@ -26,7 +27,7 @@ func AskHosted(ctx context.Context, model *hosted.Classifier, questions []Questi
 				a.LatencyMS = &got.LatencyMS
 			}
 			if err != nil {
-				a.Error, a.Settled = err.Error(), hosted.Rejected(err)
+				a.Error, a.Settled = err.Error(), llm.Rejected(err)
 			}
 			reply(i, a)
 			return nil

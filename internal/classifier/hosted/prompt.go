@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/llm"
 	"github.com/evalgate/evalgate/internal/text"
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
@@ -48,9 +49,9 @@ func parsePrompt(path string, data []byte) (p prompt, err error) {
 	switch p.Instructions = strings.TrimSpace(p.Instructions); {
 	case err != nil:
 	case p.Instructions == "":
-		err = at.Errorf("the prompt has no instructions")
+		err = at.Errorf("the prompt has no instructions; say what the model should do")
 	case hasPlaceholder(p.Instructions):
-		err = at.Errorf("a prompt is not a template: the ticket is sent as a message of its own, so take out its placeholder")
+		err = at.Errorf("a prompt is not a template: the ticket is sent as a separate message, so remove its placeholder")
 	}
 	return p, err
 }
@@ -60,7 +61,7 @@ func hasPlaceholder(instructions string) bool {
 	return strings.Contains(tight, "{text}") || strings.Contains(tight, "{ticket}") || strings.Contains(tight, "{input}")
 }
 
-// loadPrompt settles the instructions and both vocabularies.
+// loadPrompt chooses the instructions, the labels and the urgencies.
 func loadPrompt(o Options) (prompt, error) {
 	builtin := defaultPrompt()
 	p := prompt{Version: builtin.Version, Instructions: builtin.Instructions}
@@ -83,7 +84,7 @@ func loadPrompt(o Options) (prompt, error) {
 		p.Labels = vocabularyOf(o.Labels)
 	}
 	if len(p.Labels) == 0 {
-		return p, o.Spec.errorf("%w; list them under labels, here or in the prompt file", ErrNoLabels)
+		return p, o.Spec.Errorf("%w; list them under `labels`, here or in the prompt file", ErrNoLabels)
 	}
 	// Among a team's own labels, one that shares a default's name need not share its meaning.
 	if o.Spec.Prompt == "" && p.Labels.within(builtin.Labels) {
@@ -101,7 +102,7 @@ func loadPrompt(o Options) (prompt, error) {
 // ErrNoLabels is the cause when nothing gives a vocabulary.
 var ErrNoLabels = errors.New("the model has no labels to choose from")
 
-// system is all that the model is told. No ticket's text is ever part of it.
+// system is the system message, which never contains a ticket's text.
 func (p prompt) system() string {
 	parts := []string{p.Instructions, "The categories:" + p.Labels.list()}
 	fields := `"category", one of the categories as it is written above; `
@@ -116,16 +117,16 @@ func (p prompt) system() string {
 }
 
 // schema keeps to what both providers enforce: every field required, no others, no bounds on numbers.
-func (p prompt) schema() object {
-	category, required := object{"type": "string"}, []string{"category", "confidence", "reason"}
-	properties := object{"category": category, "confidence": object{"type": "number"}, "reason": object{"type": "string"}}
+func (p prompt) schema() llm.Object {
+	category, required := llm.Object{"type": "string"}, []string{"category", "confidence", "reason"}
+	properties := llm.Object{"category": category, "confidence": llm.Object{"type": "number"}, "reason": llm.Object{"type": "string"}}
 	if p.Urgencies != nil {
-		properties["urgency"], required = object{"type": "string", "enum": p.Urgencies.names()}, append(required, "urgency")
+		properties["urgency"], required = llm.Object{"type": "string", "enum": p.Urgencies.names()}, append(required, "urgency")
 	}
 	if names := p.Labels.names(); fitsEnum(names, len(p.Urgencies)) {
 		category["enum"] = names
 	}
-	return object{"type": "object", "properties": properties, "required": required, "additionalProperties": false}
+	return llm.Object{"type": "object", "properties": properties, "required": required, "additionalProperties": false}
 }
 
 // fitsEnum applies OpenAI's limits on a strict schema. Past them the instructions alone list the labels.

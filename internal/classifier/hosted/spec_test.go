@@ -7,51 +7,29 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/evalgate/evalgate/internal/llm"
 	"github.com/evalgate/evalgate/internal/llm/llmtest"
 )
-
-// Nothing here is sent: the addresses are checked as values.
-func TestEndpointsAndKeys(t *testing.T) {
-	for _, name := range []string{"OPENAI_API_KEY", "OPENAI_BASE_URL", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"} {
-		t.Setenv(name, "")
-	}
-	for _, tt := range []struct {
-		provider, base, want string
-		needsKey             bool
-	}{
-		{OpenAI, "", "https://api.openai.com/v1/chat/completions", true},
-		{OpenAI, "https://api.openai.com/v1/", "https://api.openai.com/v1/chat/completions", true},
-		{OpenAI, "http://127.0.0.1:1/ai/chat/completions?api-version=1", "http://127.0.0.1:1/ai/chat/completions?api-version=1", false},
-		{Anthropic, "", "https://api.anthropic.com/v1/messages", true},
-		{Anthropic, "http://127.0.0.1:1", "http://127.0.0.1:1/v1/messages", false},
-		{Anthropic, "http://127.0.0.1:1/ai/v1/", "http://127.0.0.1:1/ai/v1/messages", false},
-	} {
-		c := must(t, tt.provider, fmt.Sprintf("{model: m, base_url: %q}", tt.base))
-		if got := c.endpoint.String(); got != tt.want || (c.Ready() != nil) != tt.needsKey {
-			t.Errorf("%s %q: %s, %v", tt.provider, tt.base, got, c.Ready())
-		}
-	}
-}
 
 func TestFaultsInTheSpecAndPrompt(t *testing.T) {
 	serve(t, nil)
 	files := []string{"empty.md", "\n", "template.txt", "Sort this: {{ text }}", "typo.yaml", "version: 1\ninstruction: Sort."}
 	for spec, want := range map[string]string{
-		"concurrency: 0":          "concurrency must be from 1",
-		"timeout: 0s":             "timeout must be above 0",
-		"retries: -1":             "retries must be",
-		"temperature: 7":          "temperature must be",
+		"concurrency: 0":          "`concurrency` must be from 1",
+		"timeout: 0s":             "`timeout` must be above 0",
+		"retries: -1":             "`retries` must be",
+		"temperature: 7":          "`temperature` must be",
 		"api_key_env: " + testKey: "the name of a variable",
-		"base_url: 'http://a:" + testKey + "@127.0.0.1'": "no name or password",
+		"base_url: 'http://a:" + testKey + "@127.0.0.1'": "user name or password",
 		"labels: [a, A]":             "evalgate.yaml:2:13: the label \"A\" is listed twice",
 		"labels: []":                 "no label is listed",
-		"extra_body: {stream: true}": "cannot set stream",
+		"extra_body: {stream: true}": "cannot set `stream`",
 		"extra_body: low":            "takes keys and values",
 		"prompt: empty.md":           "empty.md:1: the prompt has no instructions",
 		"prompt: template.txt":       "not a template",
 		"prompt: typo.yaml":          `typo.yaml:2:1: unknown key "instruction"; did you mean`,
 	} {
-		if _, err := load(t, OpenAI, "model: m\n"+spec, files...); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), testKey) {
+		if _, err := load(t, llm.OpenAI, "model: m\n"+spec, files...); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), testKey) {
 			t.Errorf("%s: %v", spec, err)
 		}
 	}
@@ -60,7 +38,7 @@ func TestFaultsInTheSpecAndPrompt(t *testing.T) {
 func TestIdentityHoldsWhatDecidesAnAnswer(t *testing.T) {
 	serve(t, nil)
 	files := []string{"a.yaml", "instructions: Sort.", "b.yaml", "\ufeff# same\r\nversion: 2\r\ninstructions: |\r\n  Sort.\r\n", "c.md", "Sort well."}
-	seen := map[string]string{must(t, Anthropic, "model: m").Identity(): "anthropic"}
+	seen := map[string]string{must(t, llm.Anthropic, "model: m").Identity(): "anthropic"}
 	for _, same := range [][]string{
 		{"model: m", "{model: m, concurrency: 9, timeout: 1s, retries: 0, api_key_env: K, labels: [billing, bug]}"},
 		{"model: n"},
@@ -74,8 +52,8 @@ func TestIdentityHoldsWhatDecidesAnAnswer(t *testing.T) {
 		{"{model: m, max_chars: 9}"},
 		{"{model: m, extra_body: {seed: 1}}"},
 	} {
-		identity := must(t, OpenAI, same[0], files...).Identity()
-		if seen[identity] != "" || must(t, OpenAI, same[len(same)-1], files...).Identity() != identity {
+		identity := must(t, llm.OpenAI, same[0], files...).Identity()
+		if seen[identity] != "" || must(t, llm.OpenAI, same[len(same)-1], files...).Identity() != identity {
 			t.Errorf("%q should be alike, and unlike %q", same, seen[identity])
 		}
 		seen[identity] = same[0]
@@ -89,12 +67,12 @@ func TestSettingsReachTheRequest(t *testing.T) {
 		many += fmt.Sprint(", l", i)
 	}
 	for i, tt := range []struct{ provider, spec, path, want string }{
-		{OpenAI, "model: llama3, max_tokens: 99", "[max_tokens,max_completion_tokens]", "[99]"},
-		{OpenAI, "model: gpt-5.4, temperature: 0", "[temperature,max_completion_tokens]", "[0,4096]"},
-		{OpenAI, "model: m, max_chars: 5", "messages.1.content", `"éééé…"`},
-		{OpenAI, "model: m, extra_body: {response_format: {type: json_object, json_schema: null}}", "response_format", `{"type":"json_object"}`},
-		{OpenAI, "model: m, labels: [" + many + "]", "response_format.json_schema.schema.properties.category", `{"type":"string"}`},
-		{Anthropic, "model: m, extra_body: {output_config: {effort: low}}", "output_config.[effort,format.type]", `["low","json_schema"]`},
+		{llm.OpenAI, "model: llama3, max_tokens: 99", "[max_tokens,max_completion_tokens]", "[99]"},
+		{llm.OpenAI, "model: gpt-5.4, temperature: 0", "[temperature,max_completion_tokens]", "[0,4096]"},
+		{llm.OpenAI, "model: m, max_chars: 5", "messages.1.content", `"éééé…"`},
+		{llm.OpenAI, "model: m, extra_body: {response_format: {type: json_object, json_schema: null}}", "response_format", `{"type":"json_object"}`},
+		{llm.OpenAI, "model: m, labels: [" + many + "]", "response_format.json_schema.schema.properties.category", `{"type":"string"}`},
+		{llm.Anthropic, "model: m, extra_body: {output_config: {effort: low}}", "output_config.[effort,format.type]", `["low","json_schema"]`},
 	} {
 		a, err := must(t, tt.provider, "{"+tt.spec+"}").Classify(t.Context(), "éééééééé")
 		if err != nil || a.Category != "bug" || *a.Confidence != 0.85 {
@@ -102,6 +80,19 @@ func TestSettingsReachTheRequest(t *testing.T) {
 		}
 		if got := gjson.GetBytes(server.Requests()[i].Body, tt.path).Raw; got != tt.want {
 			t.Errorf("%s is %s", tt.path, got)
+		}
+	}
+}
+
+// The digests name users' cache files, and are those of the first release.
+func TestIdentityIsStable(t *testing.T) {
+	serve(t, nil)
+	for spec, want := range map[string]string{
+		"model: m": "153f6166ea670821",
+		"{model: m, base_url: 'http://127.0.0.1:1/v1', temperature: 0.5, max_chars: 9, max_tokens: 7, extra_body: {seed: 1}}": "1dd092cf18b8ba51",
+	} {
+		if got := must(t, llm.OpenAI, spec).Identity()[:16]; got != want {
+			t.Errorf("%s: %s", spec, got)
 		}
 	}
 }

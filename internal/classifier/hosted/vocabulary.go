@@ -37,9 +37,9 @@ func (v *Vocabulary) UnmarshalNode(n yamlfile.Node) error {
 		case err != nil:
 			errs.Add(err)
 		case folded == "":
-			errs.Add(name.Place().Errorf("this label has no name"))
+			errs.Add(name.Place().Errorf("this label has no name; name it or remove it"))
 		case seen[folded]:
-			errs.Add(name.Place().Errorf("the label %q is listed twice; letter case does not count", l.Name))
+			errs.Add(name.Place().Errorf("the label %q is listed twice (letter case is ignored); remove one", l.Name))
 		}
 		seen[folded] = true
 		*v = append(*v, Label{strings.TrimSpace(l.Name), oneLine(l.Meaning)})

@@ -35,7 +35,7 @@ func readOpenAI(header http.Header, raw []byte) (Request, string) {
 		return r, "model and messages are required"
 	case strings.HasPrefix(r.Model, "gpt-5") && body.Get("max_tokens").Exists():
 		return r, "this model takes max_completion_tokens, not max_tokens"
-	case format.Get("type").Str == "json_object" && !format.Get("json_schema").Exists() && strings.Contains(r.System, "JSON"):
+	case !format.Exists(), format.Get("type").Str == "json_object" && !format.Get("json_schema").Exists() && strings.Contains(r.System, "JSON"):
 		return r, ""
 	case format.Get("type").Str != "json_schema" || !format.Get("json_schema.strict").Bool() || format.Get("json_schema.name").Str == "":
 		return r, "response_format needs a named, strict json_schema"
@@ -60,6 +60,8 @@ func readAnthropic(header http.Header, raw []byte) (Request, string) {
 		return r, "model and max_tokens are required"
 	case body.Get("messages.0.role").Str != "user" || strings.TrimSpace(r.Text) == "":
 		return r, "the first message must be the user's, and hold text"
+	case !body.Get("output_config").Exists():
+		return r, ""
 	case body.Get("output_config.format.type").Str != "json_schema":
 		return r, "output_config.format.type must be json_schema"
 	}

@@ -1,6 +1,7 @@
-package hosted
+package llm
 
 import (
+	"cmp"
 	"net/http"
 	"regexp"
 	"strings"
@@ -11,7 +12,7 @@ import (
 // openAI is the Chat Completions API, which most other servers copy.
 var openAI = provider{
 	keyEnv: "OPENAI_API_KEY", baseEnv: "OPENAI_BASE_URL",
-	base: "https://api.openai.com/v1", model: "gpt-5.6-luna",
+	base: "https://api.openai.com/v1", model: "gpt-5.6-luna", content: "choices.0",
 
 	path: func(base string) string { return strings.TrimSuffix(base, "/chat/completions") + "/chat/completions" },
 	header: func(key string) http.Header {
@@ -26,41 +27,34 @@ var openAI = provider{
 
 var openAIModel = regexp.MustCompile(`^(ft:)?(gpt-|o)\d`)
 
-func openAIBody(c *Classifier, ticket string) object {
+func openAIBody(c *Client, r Request) Object {
 	// OpenAI's reasoning models refuse max_tokens, behind a proxy too; Ollama and others know no other name.
 	limit := "max_tokens"
-	if c.own || openAIModel.MatchString(c.spec.Model) {
+	if c.official || openAIModel.MatchString(c.Spec.Model) {
 		limit = "max_completion_tokens"
 	}
-	return object{
-		limit:      c.spec.MaxTokens,
-		"messages": []object{{"role": "system", "content": c.system}, {"role": "user", "content": ticket}},
-		"response_format": object{
-			"type":        "json_schema",
-			"json_schema": object{"name": "classification", "strict": true, "schema": c.prompt.schema()},
-		},
+	if r.System != "" {
+		r.Messages = append([]Message{{"system", r.System}}, r.Messages...)
 	}
+	body := Object{limit: c.Spec.MaxTokens, "messages": r.Messages}
+	if r.Schema != nil {
+		body["response_format"] = Object{"type": "json_schema", "json_schema": Object{"name": cmp.Or(r.SchemaName, "reply"), "strict": true, "schema": r.Schema}}
+	}
+	return body
 }
 
-func readOpenAI(body gjson.Result) (reply, bool) {
+func readOpenAI(c *Client, body gjson.Result) (Reply, error) {
 	choice, usage := body.Get("choices.0"), body.Get("usage")
-	r := reply{text: textOf(choice.Get("message.content")), stopped: choice.Get("finish_reason").String(), usage: Usage{
+	r := Reply{Text: textOf(choice.Get("message.content")), Usage: Usage{
 		Input:      usage.Get("prompt_tokens").Int(),
 		Output:     usage.Get("completion_tokens").Int(),
 		CacheRead:  usage.Get("prompt_tokens_details.cached_tokens").Int(),
 		CacheWrite: usage.Get("prompt_tokens_details.cache_write_tokens").Int(),
 	}}
-	switch refusal := choice.Get("message.refusal").String(); {
-	case refusal != "":
-		r.ending, r.text = refused, refusal
-	case r.stopped == "content_filter":
-		r.ending, r.text = refused, "the content filter stopped the reply"
-	case r.stopped == "length":
-		r.ending = cutOff
-	case r.stopped == "error" || r.stopped == "abort":
-		r.ending = brokeOff
+	if refusal := choice.Get("message.refusal").String(); refusal != "" {
+		return r, c.stopped("refusal", refusal)
 	}
-	return r, choice.IsObject()
+	return r, c.stopped(choice.Get("finish_reason").Str, "the content filter stopped the reply")
 }
 
 // textOf joins content that is a string or a list of blocks, and leaves out thinking.
@@ -68,11 +62,11 @@ func textOf(content gjson.Result) string {
 	if !content.IsArray() {
 		return content.String()
 	}
-	var said strings.Builder
+	var joined strings.Builder
 	for _, block := range content.Array() {
 		if block.Get("type").Str == "text" {
-			said.WriteString(block.Get("text").Str)
+			joined.WriteString(block.Get("text").Str)
 		}
 	}
-	return said.String()
+	return joined.String()
 }

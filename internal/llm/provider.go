@@ -1,4 +1,4 @@
-package hosted
+package llm
 
 import (
 	"net/http"
@@ -19,40 +19,24 @@ const (
 type provider struct {
 	keyEnv, baseEnv string
 	base, model     string // the defaults
+	content         string // the path at which every chat response has its content
 
 	path   func(base string) string
 	header func(key string) http.Header
-	body   func(c *Classifier, ticket string) object
-	read   func(body gjson.Result) (reply, bool)
+	body   func(*Client, Request) Object
+	read   func(*Client, gjson.Result) (Reply, error)
 }
-
-// reply is what a model said, in either dialect.
-type reply struct {
-	text    string
-	ending  ending
-	stopped string // the provider's word for the ending
-	usage   Usage
-}
-
-type ending int
-
-const (
-	finished ending = iota
-	refused
-	cutOff
-	brokeOff // the server gave up, which says nothing of the model
-)
 
 var providers = map[string]*provider{OpenAI: &openAI, Anthropic: &anthropic}
 
-// DefaultModel is a provider's cheap model for sorting, whose price is known.
+// DefaultModel is a provider's cheap model for classification, whose price is known.
 func DefaultModel(name string) string { return providers[name].model }
 
 // KeyVariable names the variable that holds a provider's key unless api_key_env names another.
 func KeyVariable(name string) string { return providers[name].keyEnv }
 
 // endpoint returns where requests go, and whether that is the provider's own service.
-func (p *provider) endpoint(s Spec) (endpoint *url.URL, own bool, err error) {
+func (p *provider) endpoint(s Spec) (endpoint *url.URL, official bool, err error) {
 	address, source := s.BaseURL, "the base URL"
 	if address == "" {
 		address, source = strings.TrimSpace(os.Getenv(p.baseEnv)), p.baseEnv
@@ -61,7 +45,7 @@ func (p *provider) endpoint(s Spec) (endpoint *url.URL, own bool, err error) {
 		address = p.base
 	}
 	if endpoint, err = parseBase(address); err != nil {
-		return nil, false, s.errorf("%s %w", source, err)
+		return nil, false, s.Errorf("%s %w", source, err)
 	}
 	endpoint.Path = p.path(endpoint.Path)
 	usual, _ := url.Parse(p.base)

@@ -1,7 +1,6 @@
-package hosted
+package llm
 
 import (
-	"fmt"
 	"sync"
 	"time"
 )
@@ -11,7 +10,7 @@ const (
 	pause          = 30 * time.Second
 )
 
-// breaker keeps a dead provider from costing a cycle of retries for every text.
+// breaker keeps a dead provider from costing a cycle of retries for every request.
 // After several failures in a row it lets one request through in each pause, until one is answered.
 type breaker struct {
 	mu       sync.Mutex
@@ -21,32 +20,29 @@ type breaker struct {
 	until    time.Time
 }
 
-// turn is one admitted request.
-type turn struct {
-	answered int
-	probe    bool
-}
+// permit lets one request through.
+type permit struct{ answered, retries int }
 
-func (b *breaker) admit() (turn, error) {
+func (b *breaker) admit(retries int) (permit, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	switch {
 	case b.failures < failuresInARow:
-		return turn{answered: b.answered}, nil
+		return permit{b.answered, retries}, nil
 	case time.Now().Before(b.until):
-		return turn{}, &failure{hopeless, fmt.Sprintf("not asked, after %d failures in a row: %v", failuresInARow, b.last)}
+		return permit{}, fail(fatal, "not asked, after %d failures in a row: %v", failuresInARow, b.last)
 	}
 	b.until = time.Now().Add(pause)
-	return turn{answered: b.answered, probe: true}, nil
+	return permit{answered: b.answered}, nil
 }
 
-func (b *breaker) note(t turn, err error) {
+func (b *breaker) record(p permit, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	switch k := kindOf(err); {
-	case k != unavailable && k != hopeless:
+	case k != unavailable && k != fatal:
 		b.answered, b.failures = b.answered+1, 0
-	case t.answered == b.answered: // if others were answered meanwhile, the provider is alive
+	case p.answered == b.answered: // if others were answered meanwhile, the provider is alive
 		b.failures, b.last, b.until = b.failures+1, err, time.Now().Add(pause)
 	}
 }
