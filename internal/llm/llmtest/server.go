@@ -21,7 +21,8 @@ type Request struct {
 	System, Text string
 	Labels       []string // the schema's categories
 	Urgencies    []string
-	Attempt      int // how often this text has been asked about, from 1
+	Input        []string // the texts to embed
+	Attempt      int      // how often this text has been asked about, from 1
 	Body         []byte
 }
 
@@ -62,6 +63,7 @@ func Start(answer func(Request) Reply) *Server {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/chat/completions", s.handle(openAI))
 	mux.HandleFunc("POST /v1/messages", s.handle(anthropic))
+	mux.HandleFunc("POST /v1/embeddings", s.handle(embeddings))
 	s.server = httptest.NewServer(mux)
 	s.URL = s.server.URL + "/v1"
 	return s
