@@ -104,7 +104,7 @@ func (cmd workflowDiagram) Run(c *console.Console) error {
 	if graphdef.IsFile(cmd.File) {
 		g, err := graphdef.Load(cmd.File)
 		if err == nil {
-			_, err = fmt.Fprint(c.Out, g.Diagram(nil))
+			_, err = fmt.Fprint(c.Out, g.Chart(nil).Mermaid())
 		}
 		return err
 	}
@@ -112,6 +112,6 @@ func (cmd workflowDiagram) Run(c *console.Console) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprint(c.Out, w.Diagram())
+	_, err = fmt.Fprint(c.Out, w.Chart().Mermaid())
 	return err
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/internal/agent/check"
+	"github.com/evalgate/evalgate/internal/agent/flowchart"
 	"github.com/evalgate/evalgate/internal/diag"
 )
 
@@ -53,7 +54,7 @@ func everything(say func(string) string) *result.Result {
 			{Step: 1, StepName: say("Summarise"), Text: say("the summary reads well"), Status: check.Unverified, Place: at("lookup.md", 20), Runs: 2},
 		},
 		Tools: []result.Tool{{Name: say("get_repo"), Calls: 4, Errors: 1, P50MS: new(120.), P95MS: new(1500.), P99MS: new(1500.)}},
-		Graph: &result.Graph{Mermaid: say(diagram), Taken: []string{say("look → summarise")}, Uncovered: []string{say("look → give_up")}},
+		Graph: &result.Graph{Chart: diagram(), Taken: []string{say("look → summarise")}, Uncovered: []string{say("look → give_up")}},
 		Traces: []result.Trace{{Task: say("find the repo"), Place: at("runs/a.json", 1), Prompt: say("Find the repo"), Answer: say("It has stars."),
 			Calls:  []result.TraceCall{{Name: say("get_repo"), Args: say(`{"name":"checkout"}`), Result: say(`{"stars":0}`), LatencyMS: new(120.)}},
 			Steps:  []check.Step{{Name: say("look"), Status: check.Failed, Calls: []int{0, 7}}, {Name: say("summarise"), Status: check.Skipped}},
@@ -73,20 +74,12 @@ func everything(say func(string) string) *result.Result {
 	}
 }
 
-const diagram = `flowchart TD
-    start([start])
-    s0["look"]
-    s1["summarise"]
-    s2["give_up"]
-    done(["end"])
-    start ==> s0
-    s0 ==>|"output.stars #62; 0"| s1
-    s0 -.->|"otherwise"| s2
-    s1 ==> done
-    s2 -.-> s0
-    classDef taken stroke-width:3px
-    class done,s0,s1 taken
-`
+func diagram() *flowchart.Chart {
+	chart := flowchart.New([]flowchart.Node{{Label: "look"}, {Label: "summarise"}, {Label: "give_up"}})
+	chart.Edges = []flowchart.Edge{{To: 1, Taken: true}, {From: 1, To: 2, Label: "output.stars > 0", Taken: true},
+		{From: 1, To: 3, Label: "otherwise", Dotted: true}, {From: 2, To: 4, Taken: true}, {From: 3, To: 1, Dotted: true}}
+	return chart
+}
 
 func asItIs(s string) string { return s }
 

@@ -2,6 +2,7 @@ package result
 
 import (
 	"github.com/evalgate/evalgate/internal/agent/check"
+	"github.com/evalgate/evalgate/internal/agent/flowchart"
 	"github.com/evalgate/evalgate/internal/diag"
 )
 
@@ -55,9 +56,10 @@ type Tool struct {
 
 // Graph is a workflow graph with the branches that the runs took.
 type Graph struct {
-	Mermaid   string   `json:"mermaid"`
-	Taken     []string `json:"taken,omitempty"`
-	Uncovered []string `json:"uncovered,omitempty"`
+	Chart     *flowchart.Chart `json:"chart,omitempty"` // what the reports draw; older results lack it
+	Mermaid   string           `json:"mermaid"`         // the same, for other programs
+	Taken     []string         `json:"taken,omitempty"`
+	Uncovered []string         `json:"uncovered,omitempty"`
 }
 
 // Trace is one run, step by step. Its texts are masked and cut short.

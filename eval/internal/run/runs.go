@@ -150,7 +150,8 @@ func (s *Suite) measureRuns(r *result.Suite) error {
 			r.Graph.Uncovered = append(r.Graph.Uncovered, route)
 		}
 	}
-	r.Graph.Mermaid = checker.Diagram(r.Graph.Taken)
+	r.Graph.Chart = checker.Chart(r.Graph.Taken)
+	r.Graph.Mermaid = r.Graph.Chart.Mermaid()
 	r.Metrics[metric.RouteCoverage] = float64(len(r.Graph.Taken)) / float64(len(checker.Routes()))
 	return nil
 }

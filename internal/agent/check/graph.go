@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/evalgate/evalgate/internal/agent/expression"
+	"github.com/evalgate/evalgate/internal/agent/flowchart"
 	"github.com/evalgate/evalgate/internal/agent/graphdef"
 	"github.com/evalgate/evalgate/internal/agent/workflow"
 	"github.com/evalgate/evalgate/internal/diag"
@@ -43,12 +44,12 @@ func (c *Checker) Routes() []string {
 	return c.graph.Branches()
 }
 
-// Diagram draws a graph in Mermaid, with the routes taken; it is "" without one.
-func (c *Checker) Diagram(taken []string) string {
+// Chart lays out the graph with the routes taken; it is nil without a graph.
+func (c *Checker) Chart(taken []string) *flowchart.Chart {
 	if c.graph == nil {
-		return ""
+		return nil
 	}
-	return c.graph.Diagram(taken)
+	return c.graph.Chart(taken)
 }
 
 // verb says which of this graph's tools a call is to, or "".

@@ -92,7 +92,7 @@ func TestAGraphIsJudgedFromTheCalls(t *testing.T) {
 	if got := fmt.Sprint(v.Routes, c.Routes()); got != "[probe → restart restart → end] [probe → restart probe → end restart → end]" {
 		t.Errorf("got %s", got)
 	}
-	if got := c.Diagram(v.Routes); !strings.Contains(got, "s1 ==> done") || !strings.Contains(got, `s0 -.->|"otherwise"| done`) {
+	if got := c.Chart(v.Routes).Mermaid(); !strings.Contains(got, "s1 ==> done") || !strings.Contains(got, `s0 -.->|"otherwise"| done`) {
 		t.Errorf("got %s", got)
 	}
 	bound := repairChecker(t, repairGraph, `checks: {it was polite: 'answer contains "please"'}`)

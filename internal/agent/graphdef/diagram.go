@@ -3,10 +3,9 @@ package graphdef
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/evalgate/evalgate/internal/agent/flowchart"
 	"github.com/evalgate/evalgate/internal/agent/stepper"
-	"github.com/evalgate/evalgate/internal/agent/workflow"
 )
 
 // Branch names a route of a step. Two routes to one step are told apart by their position.
@@ -42,46 +41,29 @@ func (g *Graph) BranchesOf(run *stepper.Run) []string {
 	return names
 }
 
-// Diagram draws the graph as a Mermaid flowchart. If any branches were taken,
-// they are thick and the others dotted.
-func (g *Graph) Diagram(taken []string) string {
-	var out strings.Builder
-	out.WriteString("flowchart TD\n    start([start])\n")
-	// Mermaid has words of its own, such as class, so a name is only ever a label.
-	ids := map[string]string{stepper.End: "done"}
+// Chart lays out the graph. If any branches were taken, they are thick and the others dotted.
+func (g *Graph) Chart(taken []string) *flowchart.Chart {
+	nodes, position := make([]flowchart.Node, len(g.Steps)), map[string]int{stepper.End: len(g.Steps) + 1}
 	for i, step := range g.Steps {
-		ids[step.Name] = fmt.Sprintf("s%d", i)
-		fmt.Fprintf(&out, "    s%d[\"%s\"]\n", i, workflow.Escape(step.Name))
+		nodes[i].Label, position[step.Name] = step.Name, i+1
 	}
-	arrows := map[bool]string{true: "==>", false: "-.->"}
-	if len(taken) == 0 {
-		arrows = map[bool]string{true: "-->", false: "-->"}
-	}
-	fmt.Fprintf(&out, "    done([\"end\"])\n    start %s s0\n", arrows[true])
-	var reached []string
-	for _, step := range g.Steps {
+	chart := flowchart.New(nodes)
+	chart.Edges = []flowchart.Edge{{To: 1, Taken: len(taken) > 0}}
+	for i, step := range g.Steps {
 		for _, route := range step.Routes {
 			wasTaken := slices.Contains(taken, step.Branch(route))
-			fmt.Fprintf(&out, "    %s %s%s %s\n", ids[step.Name], arrows[wasTaken], step.label(route), ids[route.To])
-			if wasTaken {
-				reached = append(reached, ids[step.Name], ids[route.To])
-			}
+			chart.Edges = append(chart.Edges, flowchart.Edge{From: i + 1, To: position[route.To], Label: step.label(route), Taken: wasTaken, Dotted: len(taken) > 0 && !wasTaken})
 		}
 	}
-	if slices.Sort(reached); len(reached) > 0 {
-		fmt.Fprintf(&out, "    classDef taken stroke-width:3px\n    class %s taken\n", strings.Join(slices.Compact(reached), ","))
-	}
-	return out.String()
+	return chart
 }
 
 func (s *Step) label(route *Route) string {
 	switch {
 	case route.Code:
-		return `|"decided in code"|`
-	case route.When != "":
-		return `|"` + workflow.Escape(route.When) + `"|`
-	case len(s.Routes) > 1:
-		return `|"otherwise"|`
+		return "decided in code"
+	case route.When == "" && len(s.Routes) > 1:
+		return "otherwise"
 	}
-	return ""
+	return route.When
 }

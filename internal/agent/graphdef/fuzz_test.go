@@ -38,7 +38,7 @@ func FuzzGraph(f *testing.F) {
 		}
 		taken := g.BranchesOf(run)
 		if len(taken) != len(run.Path) || slices.ContainsFunc(taken, func(b string) bool { return !slices.Contains(g.Branches(), b) }) {
-			t.Errorf("the path %v took %v:\n%s", run.Trail(), taken, g.Diagram(taken))
+			t.Errorf("the path %v took %v:\n%s", run.Trail(), taken, g.Chart(taken).Mermaid())
 		}
 	})
 }

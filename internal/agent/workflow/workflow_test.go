@@ -132,8 +132,8 @@ func FuzzParse(f *testing.F) {
 				t.Fatalf("%s is not in the file", p)
 			}
 		}
-		if w.Err() == nil && (len(w.Steps) == 0 || strings.Count(w.Diagram(), " --> ") != len(w.Steps)+1) {
-			t.Fatalf("%d steps are drawn as %s", len(w.Steps), w.Diagram())
+		if w.Err() == nil && (len(w.Steps) == 0 || strings.Count(w.Chart().Mermaid(), " --> ") != len(w.Steps)+1) {
+			t.Fatalf("%d steps are drawn as %s", len(w.Steps), w.Chart().Mermaid())
 		}
 	})
 }

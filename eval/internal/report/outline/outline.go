@@ -9,8 +9,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/evalgate/evalgate/eval/internal/report/flowchart"
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/internal/agent/flowchart"
 )
 
 // Topic is what a section is about.

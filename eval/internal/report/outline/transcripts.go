@@ -3,7 +3,6 @@ package outline
 import (
 	"strconv"
 
-	"github.com/evalgate/evalgate/eval/internal/report/flowchart"
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/metric"
@@ -56,7 +55,7 @@ func graph(s *result.Suite) Section {
 	if s.Graph == nil {
 		return section
 	}
-	if chart := flowchart.Parse(s.Graph.Mermaid, Name); chart != nil {
+	if chart := s.Graph.Chart.Sanitized(Name); chart != nil {
 		section.Blocks = append(section.Blocks, Block{Chart: chart})
 	} else {
 		section.say("The graph cannot be drawn here; results.json has its Mermaid source.")

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/evalgate/evalgate/eval/internal/report/flowchart"
 	"github.com/evalgate/evalgate/eval/internal/report/outline"
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/internal/agent/flowchart"
 	"github.com/evalgate/evalgate/internal/metric"
 )
 

@@ -137,5 +137,5 @@ func (s service) draw(ctx context.Context, r graphdef.Request) (any, error) {
 		}
 		taken = s.BranchesOf(&run.Run)
 	}
-	return map[string]string{"mermaid": s.Diagram(taken)}, nil
+	return map[string]string{"mermaid": s.Chart(taken).Mermaid()}, nil
 }
