@@ -6,42 +6,44 @@ import (
 	"strings"
 )
 
-// The Agent Trajectory Interchange Format, which Harbor's agents write.
+const formatATIF = "atif"
 
-func isATIF(n *node) bool {
+// atifReader reads the Agent Trajectory Interchange Format, which Harbor's agents write.
+type atifReader struct{ base }
+
+func (atifReader) record(f *finder, n *node) ([]*conversation, bool) {
 	steps := n.Get("steps")
-	return steps.IsList() && (strings.HasPrefix(strings.ToUpper(n.Get("schema_version").Str()), "ATIF") ||
-		steps.First().Get("step_id") != nil && steps.First().Get("source") != nil)
-}
-
-func (f *finder) atif(n *node) *talk {
-	t := &talk{format: formatATIF, line: n.Line}
-	continued := t.trajectory(n, false)
+	isNamed := strings.HasPrefix(strings.ToUpper(n.Get("schema_version").Str()), "ATIF")
+	if !steps.IsList() || !isNamed && (steps.First().Get("step_id") == nil || steps.First().Get("source") == nil) {
+		return nil, false
+	}
+	conv := &conversation{format: formatATIF, line: n.Line}
+	continued := conv.trajectory(n, false)
 	// The final figures may cover work outside the file, so they serve only where the steps have none.
 	final := n.Get("final_metrics")
-	if len(t.bills) == 0 && !continued {
-		t.addTotal(readUsage(final, n.Get("agent").Get("model_name").Str()))
-		t.cost = dollars(final.Get("total_cost_usd"))
+	if len(conv.usages) == 0 && !continued {
+		conv.addTotal(readUsage(final, n.Get("agent").Get("model_name").Str()))
+		conv.cost = dollars(final.Get("total_cost_usd"))
 	}
 	// One request may span steps, so a step without metrics is missed only if the final figures say so.
 	var input int64
-	for _, b := range t.bills {
+	for _, b := range conv.usages {
 		input += b.usage.Input
 	}
 	if continued || input >= count(final.Get("total_prompt_tokens")) {
-		t.meter(0)
+		conv.markCounted(0)
 	}
-	if !continued && input == count(final.Get("total_prompt_tokens")) && !slices.ContainsFunc(t.bills, func(b bill) bool { return b.cost > 0 }) {
-		t.cost = dollars(final.Get("total_cost_usd"))
+	if !continued && input == count(final.Get("total_prompt_tokens")) && !slices.ContainsFunc(conv.usages, func(b usageRecord) bool { return b.cost > 0 }) {
+		conv.cost = dollars(final.Get("total_cost_usd"))
 	}
-	t.merge(f.identify(n.Get("extra")))
-	return t
+	conv.merge(f.identify(n.Get("extra")))
+	return f.identified(conv, n), true
 }
 
 // trajectory adds the steps, and reports whether any were copied from an earlier file.
-func (t *talk) trajectory(n *node, subagent bool) (continued bool) {
+func (conv *conversation) trajectory(n *node, subagent bool) (continued bool) {
 	agent := n.Get("agent")
-	t.tools = append(t.tools, agent.Get("tool_definitions"))
+	conv.tools = append(conv.tools, agent.Get("tool_definitions"))
 	embedded := map[string]*node{}
 	for sub := range n.Get("subagent_trajectories").All {
 		embedded[sub.Get("trajectory_id", "session_id").Text()] = sub
@@ -50,17 +52,17 @@ func (t *talk) trajectory(n *node, subagent bool) (continued bool) {
 	add := func(sub *node) {
 		if sub != nil && !added[sub] {
 			added[sub] = true
-			t.trajectory(sub, true)
+			conv.trajectory(sub, true)
 		}
 	}
 	for step := range n.Get("steps").All {
 		if step.Get("is_copied_context").IsTrue() {
-			if continued = true; t.prompt == nil && step.Get("source").Str() == "user" {
-				t.prompt = step.Get("message")
+			if continued = true; conv.prompt == nil && step.Get("source").Str() == "user" {
+				conv.prompt = step.Get("message")
 			}
 			continue
 		}
-		t.step(step, agent.Get("model_name"), subagent)
+		conv.step(step, agent.Get("model_name"), subagent)
 		for result := range step.Get("observation").Get("results").All {
 			for ref := range result.Get("subagent_trajectory_ref").All {
 				add(embedded[ref.Get("trajectory_id", "session_id").Text()])
@@ -73,16 +75,16 @@ func (t *talk) trajectory(n *node, subagent bool) (continued bool) {
 	return continued
 }
 
-func (t *talk) step(n, model *node, subagent bool) {
-	from := len(t.events)
+func (conv *conversation) step(n, model *node, subagent bool) {
+	from := len(conv.events)
 	switch n.Get("source").Str() {
 	case "user":
-		t.say(asked, n.Get("message"))
+		conv.addText(userText, n.Get("message"))
 	case "agent":
-		t.say(said, n.Get("message"))
+		conv.addText(modelText, n.Get("message"))
 	}
 	for call := range n.Get("tool_calls").All {
-		t.toolCall(call)
+		conv.addCall(call)
 	}
 	results := n.Get("observation").Get("results")
 	for result := range results.All {
@@ -93,20 +95,20 @@ func (t *talk) step(n, model *node, subagent bool) {
 		}
 		if id != "" {
 			failed := flagsError(result) || extraFlagsError(result) || len(results.Kids) == 1 && extraFlagsError(n)
-			t.events = append(t.events, event{kind: returned, id: id, value: result.Get("content"), failed: failed})
+			conv.events = append(conv.events, event{kind: toolResult, id: id, value: result.Get("content"), failed: failed})
 		}
 	}
 	metrics := n.Get("metrics")
-	b := bill{usage: readUsage(metrics, cmp.Or(n.Get("model_name"), model).Str()), cost: dollars(metrics.Get("cost_usd"))}
+	b := usageRecord{usage: readUsage(metrics, cmp.Or(n.Get("model_name"), model).Str()), cost: dollars(metrics.Get("cost_usd"))}
 	b.usage.CacheWrite = cmp.Or(b.usage.CacheWrite, count(metrics.Get("extra").Get("cache_creation_input_tokens")))
 	b.usage.Total = n.Get("llm_call_count").Int() > 1
 	if !b.usage.isZero() || b.cost > 0 {
-		t.pay(b, from)
+		conv.addUsage(b, from)
 	}
-	for i := from; i < len(t.events); i++ {
-		t.events[i].aside = subagent
+	for i := from; i < len(conv.events); i++ {
+		conv.events[i].subagent = subagent
 	}
-	t.stamp(from, n.Get("timestamp"))
+	conv.setTime(from, n.Get("timestamp"))
 }
 
 // extraFlagsError reads a step or a result. The format has no flag, so converters keep the agent's own under extra.

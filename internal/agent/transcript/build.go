@@ -9,7 +9,7 @@ import (
 	"github.com/evalgate/evalgate/internal/text"
 )
 
-// builder makes a Run of one or more talks. It keeps nothing of their records.
+// builder makes a Run of one or more conversations. It keeps nothing of their records.
 type builder struct {
 	run     Run
 	byID    map[string]*callsOfID
@@ -19,108 +19,108 @@ type builder struct {
 
 	callBytes int // about how much memory the calls take
 
-	bills     []bill
-	billed    map[string]int
-	unmetered bool // some request recorded no usage
-	model     string
-	totals    []Usage
-	totalWins bool
-	cost      float64
-	period    period
-	halt      string // why the model stopped short
-	aside     Run    // a subagent's prompt and answer
+	usages       []usageRecord
+	usageByID    map[string]int
+	usageMissing bool // some request recorded no usage
+	model        string
+	totals       []Usage
+	preferTotals bool
+	cost         float64
+	period       period
+	abort        string // why the model stopped short
+	subagent     Run    // a subagent's prompt and answer
 }
 
-// add takes a talk's events from the given one on, and all that it knows besides.
-func (b *builder) add(t *talk, from int) {
+// add takes a conversation's events from the given one on, and all that it knows besides.
+func (b *builder) add(conv *conversation, from int) {
 	r := &b.run
-	r.Format = cmp.Or(t.format, r.Format)
-	r.Task = cmp.Or(r.Task, strings.Clone(t.task))
-	r.Reward = cmp.Or(t.reward, r.Reward)
-	if t.expected != nil {
-		r.Expected = expectedCalls(t.expected)
+	r.Format = cmp.Or(conv.format, r.Format)
+	r.Task = cmp.Or(r.Task, strings.Clone(conv.task))
+	r.Reward = cmp.Or(conv.reward, r.Reward)
+	if conv.expected != nil {
+		r.Expected = expectedCalls(conv.expected)
 	}
-	if r.Latency != nil && t.latency != nil {
-		r.Latency = new(*r.Latency + *t.latency)
+	if r.Latency != nil && conv.latency != nil {
+		r.Latency = new(*r.Latency + *conv.latency)
 	}
-	r.Latency = cmp.Or(r.Latency, t.latency)
-	b.period.include(t.period.start, t.period.end)
-	b.model, b.cost = cmp.Or(strings.Clone(t.model), b.model), b.cost+t.cost
-	b.totals, b.totalWins = append(b.totals, t.totals...), b.totalWins || t.totalWins
-	for _, note := range t.unread {
+	r.Latency = cmp.Or(r.Latency, conv.latency)
+	b.period.include(conv.period.start, conv.period.end)
+	b.model, b.cost = cmp.Or(strings.Clone(conv.model), b.model), b.cost+conv.cost
+	b.totals, b.preferTotals = append(b.totals, conv.totals...), b.preferTotals || conv.preferTotals
+	for _, note := range conv.unread {
 		r.cannotRead(note)
 	}
-	for _, tools := range t.tools {
+	for _, tools := range conv.tools {
 		r.define(tools)
 	}
-	for _, bill := range t.bills {
-		b.book(bill)
+	for _, u := range conv.usages {
+		b.addUsage(u)
 	}
-	b.events(t.events[from:])
+	b.events(conv.events[from:])
 	if r.Prompt == "" {
-		r.Prompt = strings.Clone(t.prompt.Str())
+		r.Prompt = strings.Clone(conv.prompt.Str())
 	}
 }
 
 func (b *builder) events(events []event) {
-	var answer, aside *node
+	var answer, subagentAnswer *node
 	for i := range events {
 		e := &events[i]
 		b.period.include(e.at)
 		// A greeting before the user's first word is a fixed one.
-		b.unmetered = b.unmetered || !e.metered && (e.kind == called || e.kind == said && b.run.Prompt != "")
+		b.usageMissing = b.usageMissing || !e.counted && (e.kind == toolCall || e.kind == modelText && b.run.Prompt != "")
 		switch {
-		case e.kind == asked && e.aside && b.aside.Prompt == "":
-			b.aside.Prompt = strings.Clone(contentText(e.value))
-		case e.kind == asked && !e.aside && b.run.Prompt == "":
+		case e.kind == userText && e.subagent && b.subagent.Prompt == "":
+			b.subagent.Prompt = strings.Clone(contentText(e.value))
+		case e.kind == userText && !e.subagent && b.run.Prompt == "":
 			b.run.Prompt = strings.Clone(contentText(e.value))
-		case e.kind == said && e.aside:
-			aside = e.value
-		case e.kind == said:
+		case e.kind == modelText && e.subagent:
+			subagentAnswer = e.value
+		case e.kind == modelText:
 			answer = e.value
-		case e.kind == called:
+		case e.kind == toolCall:
 			b.call(e)
-		case e.kind == returned:
+		case e.kind == toolResult:
 			b.result(e)
-		case e.kind == halted && !e.aside:
-			b.halt = "the session was cut short by an error: " + strings.Clone(brief(contentText(e.value)))
+		case e.kind == aborted && !e.subagent:
+			b.abort = "the session was cut short by an error: " + strings.Clone(excerpt(contentText(e.value)))
 		}
-		if e.isAct() && !e.aside {
-			b.halt = ""
+		if e.isOutput() && !e.subagent {
+			b.abort = ""
 		}
-		b.inBatch = e.kind == called
+		b.inBatch = e.kind == toolCall
 	}
 	b.run.Answer = cmp.Or(strings.Clone(contentText(answer)), b.run.Answer)
-	b.aside.Answer = cmp.Or(strings.Clone(contentText(aside)), b.aside.Answer)
+	b.subagent.Answer = cmp.Or(strings.Clone(contentText(subagentAnswer)), b.subagent.Answer)
 }
 
-// book keeps the last bill of each response: Claude Code repeats it for every block.
-func (b *builder) book(bill bill) {
-	id := bill.id
-	bill.id = ""
-	if i, again := b.billed[id]; again && b.run.Format != formatChat || again && b.bills[i] == bill {
-		b.bills[i] = bill
+// addUsage keeps the last usage of each response: Claude Code repeats it for every block.
+func (b *builder) addUsage(u usageRecord) {
+	id := u.id
+	u.id = ""
+	if i, again := b.usageByID[id]; again && b.run.Format != formatChat || again && b.usages[i] == u {
+		b.usages[i] = u
 		return
 	}
 	if id != "" {
-		if b.billed == nil {
-			b.billed = map[string]int{}
+		if b.usageByID == nil {
+			b.usageByID = map[string]int{}
 		}
-		b.billed[strings.Clone(id)] = len(b.bills)
+		b.usageByID[strings.Clone(id)] = len(b.usages)
 	}
-	b.bills = append(b.bills, bill)
+	b.usages = append(b.usages, u)
 }
 
 func (b *builder) finish() *Run {
 	r := b.run
 	r.Format = cmp.Or(r.Format, formatChat)
-	r.Prompt, r.Answer = cmp.Or(r.Prompt, b.aside.Prompt), cmp.Or(r.Answer, b.aside.Answer)
+	r.Prompt, r.Answer = cmp.Or(r.Prompt, b.subagent.Prompt), cmp.Or(r.Answer, b.subagent.Answer)
 	r.Latency = cmp.Or(r.Latency, b.period.length())
 	if r.Format == formatClaudeCode && !slices.ContainsFunc(r.Calls, func(c Call) bool { return c.Start.IsZero() }) {
 		slices.SortStableFunc(r.Calls, func(a, b Call) int { return a.Start.Compare(b.Start) }) // subagents log to files of their own
 	}
-	r.account(b.bills, b.unmetered)
-	if _, complete := r.Tokens(); b.totals != nil && (b.totalWins || !complete) {
+	r.setUsage(b.usages, b.usageMissing)
+	if _, complete := r.Tokens(); b.totals != nil && (b.preferTotals || !complete) {
 		r.Usage = b.totals
 	}
 	for i := range r.Usage {
@@ -129,8 +129,8 @@ func (b *builder) finish() *Run {
 	if b.cost > 0 {
 		r.CostUSD = new(b.cost)
 	}
-	if b.halt != "" {
-		r.cannotRead(b.halt)
+	if b.abort != "" {
+		r.cannotRead(b.abort)
 	}
 	if len(r.Calls) == 0 && r.Answer == "" && r.Unread == nil {
 		r.cannotRead("the assistant neither answered nor called a tool")
@@ -138,12 +138,12 @@ func (b *builder) finish() *Run {
 	return &r
 }
 
-// account sets the usage, and the cost if every request recorded its own.
-func (r *Run) account(bills []bill, unmetered bool) {
-	cost, priced := 0.0, len(bills) > 0 && !unmetered
-	for _, b := range bills {
+// setUsage sets the usage, and the cost if every request recorded its own.
+func (r *Run) setUsage(usages []usageRecord, usageMissing bool) {
+	cost, priced := 0.0, len(usages) > 0 && !usageMissing
+	for _, b := range usages {
 		if b.usage.isZero() {
-			unmetered = true
+			usageMissing = true
 		} else {
 			r.Usage = append(r.Usage, b.usage)
 		}
@@ -152,7 +152,7 @@ func (r *Run) account(bills []bill, unmetered bool) {
 	if priced {
 		r.CostUSD = &cost
 	}
-	if unmetered && r.Usage != nil {
+	if usageMissing && r.Usage != nil {
 		r.Usage = append(r.Usage, Usage{Missing: true})
 	}
 }
@@ -166,5 +166,5 @@ func (r *Run) cannotRead(note string) {
 	}
 }
 
-// brief makes a transcript's text fit for a message.
-func brief(s string) string { return text.Excerpt(mask.Text(s), 120) }
+// excerpt makes a transcript's text fit for a message.
+func excerpt(s string) string { return text.Excerpt(mask.Text(s), 120) }

@@ -10,13 +10,13 @@ import (
 	"github.com/evalgate/evalgate/internal/diag"
 )
 
-// chains turns a file's talks into runs. A request that repeats an earlier
+// chains turns a file's conversations into runs. A request that repeats an earlier
 // exchange continues that run, so such runs are held until the file moves on.
 type chains struct {
 	path string
 	emit func(*Run)
 
-	request *talk // a request whose response may be the next record
+	request *conversation // a request whose response may be the next record
 	byKey   map[chainKey]*chain
 	recent  list.List // of *chain, the longest untouched first
 	held    int       // about how many bytes recent holds
@@ -29,7 +29,7 @@ type chain struct {
 	builder
 	order  int
 	keys   []chainKey
-	anchor string // the signature of its last act
+	anchor string // the signature of its last output
 	tail   int    // how many events it has after that
 	size   int
 	inList *list.Element // nil if it is held to the end
@@ -47,52 +47,52 @@ func keyOf(parts ...string) chainKey {
 	return chainKey(sum.Sum(nil))
 }
 
-// add takes a talk; document says which top-level value held it.
-func (c *chains) add(t *talk, document int) {
+// add takes a conversation; document says which top-level value held it.
+func (c *chains) add(conv *conversation, document int) {
 	if request := c.request; request != nil {
-		if c.request = nil; t.shape == reply && !request.endsBefore(t) {
-			request.answer(t)
-			t = request
+		if c.request = nil; conv.shape == reply && !request.endsBefore(conv) {
+			request.answer(conv)
+			conv = request
 		} else {
 			c.alone(request)
 		}
 	}
 	switch {
-	case t.shape == history && t.model != "" && len(t.events) > 0 && !t.events[len(t.events)-1].isAct():
-		c.request = t
-	case t.cassette:
-		c.join(t, keyOf("cassette", t.task, strconv.Itoa(document)), false)
-	case t.shape == fragment && t.session+t.task != "" && !t.opens:
-		c.join(t, keyOf("session", t.task, t.session), false)
-	case t.previous != "":
-		c.join(t, keyOf("response", t.previous), true)
-	case t.shape == exchange || t.shape == reply && t.id != "" && t.format == formatResponses:
-		c.join(t, t.historyKey(t.events[:t.replyAt]), true)
+	case conv.shape == history && conv.model != "" && len(conv.events) > 0 && !conv.events[len(conv.events)-1].isOutput():
+		c.request = conv
+	case conv.cassette:
+		c.join(conv, keyOf("cassette", conv.task, strconv.Itoa(document)), false)
+	case conv.shape == fragment && conv.session+conv.task != "" && !conv.startsSession:
+		c.join(conv, keyOf("session", conv.task, conv.session), false)
+	case conv.previous != "":
+		c.join(conv, keyOf("response", conv.previous), true)
+	case conv.shape == exchange || conv.shape == reply && conv.id != "" && conv.format == formatResponses:
+		c.join(conv, conv.historyKey(conv.events[:conv.replyAt]), true)
 	default:
-		c.alone(t)
+		c.alone(conv)
 	}
 }
 
-func (c *chains) alone(t *talk) {
-	b := builder{run: Run{Place: diag.Place{File: c.path, Line: t.line}}}
-	b.add(t, 0)
+func (c *chains) alone(conv *conversation) {
+	b := builder{run: Run{Place: diag.Place{File: c.path, Line: conv.line}}}
+	b.add(conv, 0)
 	c.emit(b.finish())
 }
 
-// historyKey names a conversation by its task, its prompt and the model's last act.
-func (t *talk) historyKey(events []event) chainKey {
-	var prompt, act string
-	if i := slices.IndexFunc(events, func(e event) bool { return e.kind == asked }); i >= 0 {
+// historyKey names a conversation by its task, its prompt and the model's last output.
+func (conv *conversation) historyKey(events []event) chainKey {
+	var prompt, output string
+	if i := slices.IndexFunc(events, func(e event) bool { return e.kind == userText }); i >= 0 {
 		prompt = contentText(events[i].value)
 	}
-	if i := lastAct(events); i >= 0 {
-		act = events[i].signature()
+	if i := lastOutput(events); i >= 0 {
+		output = events[i].signature()
 	}
-	return keyOf("history", t.task, t.session, prompt, act)
+	return keyOf("history", conv.task, conv.session, prompt, output)
 }
 
-// join adds what is new in t to the run under key. A run that moves on is found by its new end.
-func (c *chains) join(t *talk, key chainKey, moves bool) {
+// join adds what is new in conv to the run under key. A run that moves on is found by its new end.
+func (c *chains) join(conv *conversation, key chainKey, moves bool) {
 	if c.byKey == nil {
 		c.byKey = map[chainKey]*chain{}
 	}
@@ -101,33 +101,33 @@ func (c *chains) join(t *talk, key chainKey, moves bool) {
 	if ch == nil {
 		c.opened++
 		ch = &chain{order: c.opened}
-		ch.run.Place = diag.Place{File: c.path, Line: t.line}
+		ch.run.Place = diag.Place{File: c.path, Line: conv.line}
 	} else {
-		from = ch.repeated(t)
+		from = ch.repeated(conv)
 	}
-	ch.add(t, from)
-	last := lastAct(t.events)
-	if ch.anchor, ch.tail = "", len(t.events)-last-1; last >= 0 {
-		ch.anchor = t.events[last].signature()
+	ch.add(conv, from)
+	last := lastOutput(conv.events)
+	if ch.anchor, ch.tail = "", len(conv.events)-last-1; last >= 0 {
+		ch.anchor = conv.events[last].signature()
 	}
 	if !moves {
 		c.byKey[key] = ch
 		return
 	}
 	c.release(ch)
-	if t.shape == exchange {
-		ch.keys = append(ch.keys, t.historyKey(t.events))
+	if conv.shape == exchange {
+		ch.keys = append(ch.keys, conv.historyKey(conv.events))
 	}
-	if t.id != "" {
-		ch.keys = append(ch.keys, keyOf("response", t.id))
+	if conv.id != "" {
+		ch.keys = append(ch.keys, keyOf("response", conv.id))
 	}
 	c.hold(ch)
 }
 
-// repeated counts the events at the start of t that the run already has.
-func (ch *chain) repeated(t *talk) int {
-	history := t.events[:t.replyAt]
-	for i := lastAct(history); ; i = lastAct(history[:i]) {
+// repeated counts the events at the start of conv that the run already has.
+func (ch *chain) repeated(conv *conversation) int {
+	history := conv.events[:conv.replyAt]
+	for i := lastOutput(history); ; i = lastOutput(history[:i]) {
 		if i < 0 && ch.anchor == "" || i >= 0 && history[i].signature() == ch.anchor {
 			return min(i+1+ch.tail, len(history))
 		}
@@ -142,7 +142,7 @@ func (c *chains) hold(ch *chain) {
 		c.byKey[key] = ch
 	}
 	ch.inList = c.recent.PushBack(ch)
-	ch.size = ch.weigh()
+	ch.size = ch.estimateSize()
 	for c.held += ch.size; c.held > maxHeld && c.recent.Len() > 1; {
 		oldest := c.recent.Front().Value.(*chain)
 		c.release(oldest)
@@ -150,7 +150,7 @@ func (c *chains) hold(ch *chain) {
 	}
 }
 
-func (ch *chain) weigh() int {
+func (ch *chain) estimateSize() int {
 	size := 2048 + ch.callBytes + len(ch.run.Prompt) + 2*len(ch.run.Answer)
 	for _, schema := range ch.run.Schemas {
 		size += len(schema)

@@ -4,51 +4,51 @@ import "slices"
 
 // combine works out how the pieces under an object's keys belong together: a
 // request and its response, a conversation and copies of its parts, or several runs.
-func combine(parts []*talk) []*talk {
+func combine(parts []*conversation) []*conversation {
 	if len(parts) < 2 {
 		return parts
 	}
 	if main := mainList(parts); main != nil {
-		main.absorb(parts)
-		return []*talk{main}
+		main.mergeCopies(parts)
+		return []*conversation{main}
 	}
-	var wholes, pieces []*talk
-	for _, t := range parts {
+	var wholes, pieces []*conversation
+	for _, conv := range parts {
 		switch {
-		case t.isWhole():
-			wholes = append(wholes, t)
-		case t.shape != chunk:
-			pieces = append(pieces, t)
+		case conv.isWhole():
+			wholes = append(wholes, conv)
+		case conv.shape != chunk:
+			pieces = append(pieces, conv)
 		}
 	}
-	isSeveral := func(t *talk) bool { return t.several }
+	isSeveral := func(conv *conversation) bool { return conv.several }
 	switch {
 	case len(wholes) == 0 && len(pieces) > 0 && !slices.ContainsFunc(pieces, isSeveral):
 		return join(pieces)
 	case len(wholes) > 0 && len(pieces) > 0 && !slices.ContainsFunc(wholes, isSeveral):
 		// Loggers keep a request in more than one place.
-		request := slices.MaxFunc(wholes, func(a, b *talk) int { return len(a.events) - len(b.events) })
-		for _, t := range distinct(pieces) {
-			if request.shape != exchange || t.id == "" || t.id != request.id {
-				request.answer(t)
+		request := slices.MaxFunc(wholes, func(a, b *conversation) int { return len(a.events) - len(b.events) })
+		for _, conv := range distinct(pieces) {
+			if request.shape != exchange || conv.id == "" || conv.id != request.id {
+				request.answer(conv)
 			}
 		}
-		return []*talk{request}
-	case slices.ContainsFunc(wholes, func(t *talk) bool { return t.acts() > 0 }):
+		return []*conversation{request}
+	case slices.ContainsFunc(wholes, func(conv *conversation) bool { return conv.outputs() > 0 }):
 		// A bare list in which the model says nothing is the others' prompt.
-		return slices.DeleteFunc(parts, func(t *talk) bool { return t.acts() == 0 && t.direct })
+		return slices.DeleteFunc(parts, func(conv *conversation) bool { return conv.outputs() == 0 && conv.direct })
 	}
 	return parts
 }
 
-func (t *talk) isWhole() bool { return t.shape == history || t.shape == exchange }
+func (conv *conversation) isWhole() bool { return conv.shape == history || conv.shape == exchange }
 
-// mainList picks the list that by its name is the object's own conversation, if the model acts in it.
-func mainList(parts []*talk) (main *talk) {
+// mainList picks the list that by its name is the object's own conversation, if it holds any output of the model.
+func mainList(parts []*conversation) (main *conversation) {
 	most := 0
-	for _, t := range parts {
-		if t.direct && holdsConversation(t.from.Key) && t.acts() > most {
-			main, most = t, t.acts()
+	for _, conv := range parts {
+		if conv.direct && holdsConversation(conv.from.Key) && conv.outputs() > most {
+			main, most = conv, conv.outputs()
 		}
 	}
 	return main
@@ -63,82 +63,82 @@ func holdsConversation(key string) bool {
 }
 
 // join puts pieces end to end. Different responses under different keys are runs of their own.
-func join(pieces []*talk) []*talk {
+func join(pieces []*conversation) []*conversation {
 	pieces = distinct(pieces)
-	if !slices.ContainsFunc(pieces, func(t *talk) bool { return t.shape != reply }) {
+	if !slices.ContainsFunc(pieces, func(conv *conversation) bool { return conv.shape != reply }) {
 		return pieces
 	}
-	for _, t := range pieces[1:] {
-		pieces[0].extend(t)
+	for _, conv := range pieces[1:] {
+		pieces[0].extend(conv)
 	}
-	if pieces[0].shape == blank {
+	if pieces[0].shape == noRun {
 		pieces[0].shape = reply
 	}
 	return pieces[:1]
 }
 
 // distinct drops a response that is kept under two keys.
-func distinct(pieces []*talk) []*talk {
-	seen := map[string]*talk{}
-	return slices.DeleteFunc(pieces, func(t *talk) bool {
-		i := lastAct(t.events)
-		if i < 0 || t.several {
+func distinct(pieces []*conversation) []*conversation {
+	seen := map[string]*conversation{}
+	return slices.DeleteFunc(pieces, func(conv *conversation) bool {
+		i := lastOutput(conv.events)
+		if i < 0 || conv.several {
 			return false
 		}
-		first, again := seen[t.events[i].signature()]
+		first, again := seen[conv.events[i].signature()]
 		if !again {
-			seen[t.events[i].signature()] = t
-		} else if len(first.bills) == 0 && len(t.bills) > 0 {
-			first.bills = t.bills
-			first.meter(0)
+			seen[conv.events[i].signature()] = conv
+		} else if len(first.usages) == 0 && len(conv.usages) > 0 {
+			first.usages = conv.usages
+			first.markCounted(0)
 		}
 		return again
 	})
 }
 
-// absorb takes from the other parts the usage of turns that t holds, and a reply that it lacks.
-func (t *talk) absorb(parts []*talk) {
-	acts := map[string]int{}
-	for i := range t.events {
-		if t.events[i].isAct() {
-			acts[t.events[i].signature()] = i
+// mergeCopies takes from the other parts the usage of turns that conv holds, and a reply that it lacks.
+func (conv *conversation) mergeCopies(parts []*conversation) {
+	outputs := map[string]int{}
+	for i := range conv.events {
+		if conv.events[i].isOutput() {
+			outputs[conv.events[i].signature()] = i
 		}
 	}
-	awaits := !t.events[len(t.events)-1].isAct()
+	awaits := !conv.events[len(conv.events)-1].isOutput()
 	for _, other := range parts {
-		if other == t || other.shape == history || other.shape == chunk {
+		if other == conv || other.shape == history || other.shape == chunk {
 			continue
 		}
 		known := false
 		for _, e := range other.events[other.replyAt:] {
-			if !e.isAct() {
+			if !e.isOutput() {
 				continue
 			}
 			// Short ids and answers recur, so where a reply is due, only a real id shows a copy.
-			if i, ok := acts[e.signature()]; ok && (!awaits || other.several || len(other.bills) > 1 || len(e.id) >= 12) {
+			if i, ok := outputs[e.signature()]; ok && (!awaits || other.several || len(other.usages) > 1 || len(e.id) >= 12) {
 				known = true
-				t.events[i].metered = t.events[i].metered || len(other.bills) > 0
+				conv.events[i].counted = conv.events[i].counted || len(other.usages) > 0
 			}
 		}
 		switch {
 		case known:
-			t.learn(other)
+			conv.mergeDetails(other)
 		case other.shape == exchange || other.several:
 		case awaits || other.shape == reply && other.from == nil:
-			t.answer(other)
+			conv.answer(other)
 		}
 	}
 }
 
 // unanswered marks a recorded HTTP request whose response was not understood, or was an error.
-func (t *talk) unanswered(n *node) {
+func (conv *conversation) unanswered(n *node) {
 	response := n.Get("response")
-	if t.shape != history || !t.overHTTP || response == nil {
+	if conv.shape != history || !conv.overHTTP || response == nil {
 		return
 	}
-	t.answer(&talk{})
+	conv.answer(&conversation{})
 	status := response.Get("status_code", "status")
 	if max(status.Int(), status.Get("code").Int()) < 400 {
-		t.cannotRead(response, "the response to this request was not understood; if it is compressed, record it decoded")
+		conv.cannotRead(response, "the response to this request was not understood; if it is compressed, record it decoded")
 	}
 }

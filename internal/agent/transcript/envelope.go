@@ -5,24 +5,24 @@ import (
 	"time"
 )
 
-// facts is what an envelope says of the conversation inside it.
-type facts struct {
-	task      string
-	keyed     bool // the task is the value under Options.TaskKey
-	session   string
-	model     string
-	prompt    *node
-	reward    *float64
-	expected  *node
-	cost      float64
-	totals    []Usage
-	totalWins bool // over the usage of the single requests
-	latency   *time.Duration
-	period    period
+// metadata is what an envelope says of the conversation inside it.
+type metadata struct {
+	task         string
+	keyed        bool // the task is the value under Options.TaskKey
+	session      string
+	model        string
+	prompt       *node
+	reward       *float64
+	expected     *node
+	cost         float64
+	totals       []Usage
+	preferTotals bool // over the usage of the single requests
+	latency      *time.Duration
+	period       period
 }
 
 // merge fills in what f lacks.
-func (f *facts) merge(other facts) {
+func (f *metadata) merge(other metadata) {
 	if other.keyed && !f.keyed || f.task == "" {
 		f.task, f.keyed = other.task, other.keyed
 	}
@@ -33,31 +33,31 @@ func (f *facts) merge(other facts) {
 	f.expected = cmp.Or(f.expected, other.expected)
 	f.cost = cmp.Or(f.cost, other.cost)
 	f.latency = cmp.Or(f.latency, other.latency)
-	if f.totals == nil || other.totalWins && !f.totalWins {
-		f.totals, f.totalWins = other.totals, other.totalWins
+	if f.totals == nil || other.preferTotals && !f.preferTotals {
+		f.totals, f.preferTotals = other.totals, other.preferTotals
 	}
 	f.period.include(other.period.start, other.period.end)
 }
 
-func (f *facts) addTotal(u Usage) {
+func (f *metadata) addTotal(u Usage) {
 	if u.Total = true; !u.isZero() {
 		f.totals = append(f.totals, u)
 	}
 }
 
 // identify reads only what says which run a record belongs to.
-func (o Options) identify(n *node) (f facts) {
+func (o Options) identify(n *node) (f metadata) {
 	for _, holder := range [...]*node{n, n.Get("metadata"), n.Get("info"), n.Get("input_metadata")} {
 		if holder == nil {
 			continue
 		}
-		f.merge(facts{
+		f.merge(metadata{
 			task:    holder.Get("task_id", "instance_id", "custom_id", "row_id").Text(),
 			session: holder.Get("conversation_id", "session_id", "thread_id", "run_id").Text(),
 		})
 		if o.TaskKey != "" {
 			if task := holder.Path(o.TaskKey).Text(); task != "" {
-				f.merge(facts{task: task, keyed: true})
+				f.merge(metadata{task: task, keyed: true})
 			}
 		}
 	}
@@ -65,7 +65,7 @@ func (o Options) identify(n *node) (f facts) {
 }
 
 // describe reads what an object says of the one run that it holds.
-func (f *facts) describe(n *node, depth int) {
+func (f *metadata) describe(n *node, depth int) {
 	var start, end time.Time
 	for m := range n.All {
 		switch m.Key {
@@ -112,46 +112,45 @@ func (f *facts) describe(n *node, depth int) {
 }
 
 // annotate gives a conversation what the object around it says.
-func (o Options) annotate(t *talk, n *node) {
+func (o Options) annotate(conv *conversation, n *node) {
 	f := o.identify(n)
-	if t.format == formatClaudeCode && t.shape == fragment {
+	if conv.format == formatClaudeCode && conv.shape == fragment {
 		f.session = "" // a resumed session's log holds several
 	}
 	f.describe(n, 0)
-	if t.shape == reply || t.shape == exchange {
-		t.settle(&f)
+	if conv.shape == reply || conv.shape == exchange {
+		conv.assignUsage(&f)
 	}
-	if t.shape == fragment {
-		t.stamp(0, n.Get("timestamp"))
+	if conv.shape == fragment {
+		conv.setTime(0, n.Get("timestamp"))
 	}
-	t.merge(f)
+	conv.merge(f)
 	if tools := cmp.Or(n.Get("tools", "functions", "tool_definitions"), n.Get("model_parameters", "optional_params").Get("tools")); tools != nil {
-		t.tools = append(t.tools, tools)
+		conv.tools = append(conv.tools, tools)
 	}
-	t.previous = cmp.Or(t.previous, n.Get("previous_response_id").Str(), n.Get("thread").Get("previous_message_id").Str())
-	t.overHTTP = t.overHTTP || isHTTPRequest(n)
-	t.tauBench(n)
-	if t.format == formatClaudeCode && n.Get("type").Str() == "progress" {
-		for i := range t.events {
-			t.events[i].aside = true // older versions log a subagent's messages so
+	conv.previous = cmp.Or(conv.previous, n.Get("previous_response_id").Str(), n.Get("thread").Get("previous_message_id").Str())
+	conv.overHTTP = conv.overHTTP || isHTTPRequest(n)
+	if conv.format == formatClaudeCode && n.Get("type").Str() == "progress" {
+		for i := range conv.events {
+			conv.events[i].subagent = true // older versions log a subagent's messages so
 		}
 	}
-	if calls := n.Get("tool_calls", "toolCalls", "function_calls"); calls.First() != nil && t.shape != chunk && !t.has(called) {
-		t.cannotRead(calls, "the calls under %q stand apart from the messages, in an unknown shape", calls.Key)
+	if calls := n.Get("tool_calls", "toolCalls", "function_calls"); calls.First() != nil && conv.shape != chunk && !conv.has(toolCall) {
+		conv.cannotRead(calls, "the calls under %q are outside the messages, in an unknown shape", calls.Key)
 	}
-	if n.Get("info").Get("model_stats") != nil && !t.has(called) && t.acts() > 1 {
-		t.cannotRead(n, "the agent's commands are written in its text, not as tool calls; run it with function calling")
+	if n.Get("info").Get("model_stats") != nil && !conv.has(toolCall) && conv.outputs() > 1 {
+		conv.cannotRead(n, "the agent's commands are written in its text, not as tool calls; run it with function calling")
 	}
 }
 
-// settle books an envelope's usage and cost to the one request inside it.
-func (t *talk) settle(f *facts) {
-	if len(t.bills) == 0 && len(f.totals) == 1 {
+// assignUsage assigns an envelope's usage and cost to the one request inside it.
+func (conv *conversation) assignUsage(f *metadata) {
+	if len(conv.usages) == 0 && len(f.totals) == 1 {
 		f.totals[0].Total = false
-		t.pay(bill{usage: f.totals[0]}, t.replyAt)
+		conv.addUsage(usageRecord{usage: f.totals[0]}, conv.replyAt)
 	}
-	if len(t.bills) == 1 {
-		t.bills[0].cost = cmp.Or(t.bills[0].cost, f.cost)
+	if len(conv.usages) == 1 {
+		conv.usages[0].cost = cmp.Or(conv.usages[0].cost, f.cost)
 		f.cost, f.totals = 0, nil
 	}
 }

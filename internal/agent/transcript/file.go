@@ -16,8 +16,8 @@ import (
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
-// reader reads one file, with any that continue it.
-type reader struct {
+// fileReader reads one file, with any that continue it.
+type fileReader struct {
 	finder
 	out      *output
 	records  sequence
@@ -26,11 +26,11 @@ type reader struct {
 	damaged  []jsontree.Record // lines that were not valid JSON, and have not been accounted for
 }
 
-func (r *reader) at(line int) diag.Place { return diag.Place{File: r.path, Line: line} }
+func (r *fileReader) at(line int) diag.Place { return diag.Place{File: r.path, Line: line} }
 
-func (r *reader) read(files []string) error {
+func (r *fileReader) read(files []string) error {
 	runs := chains{path: files[0], emit: r.out.run}
-	r.records = sequence{finder: &r.finder, emit: func(t *talk) { runs.add(t, r.document) }}
+	r.records = sequence{finder: &r.finder, emit: func(conv *conversation) { runs.add(conv, r.document) }}
 	for _, r.path = range files {
 		if err := r.readFile(); err != nil {
 			return err
@@ -38,13 +38,13 @@ func (r *reader) read(files []string) error {
 	}
 	r.records.end()
 	runs.end()
-	for _, note := range r.records.strays.unread {
+	for _, note := range r.records.unknown.unread {
 		r.logs.cannotRead(note)
 	}
 	return nil
 }
 
-func (r *reader) readFile() error {
+func (r *fileReader) readFile() error {
 	file, err := os.Open(r.path)
 	if err != nil {
 		return diag.File(r.path, err)
@@ -72,7 +72,7 @@ func yamlAsJSON(path string) (io.Reader, error) {
 	return bytes.NewReader(data), nil
 }
 
-func (r *reader) readFrom(in io.Reader) error {
+func (r *fileReader) readFrom(in io.Reader) error {
 	scanner, list := jsontree.NewScanner(in), 0
 	for !r.out.stopped && r.refusal == nil {
 		select {
@@ -107,7 +107,7 @@ func (r *reader) readFrom(in io.Reader) error {
 	return r.refusal
 }
 
-func (r *reader) readError(line int, err error) error {
+func (r *fileReader) readError(line int, err error) error {
 	if _, ok := errors.AsType[*os.PathError](err); ok {
 		return diag.File(r.path, err)
 	}
@@ -115,7 +115,7 @@ func (r *reader) readError(line int, err error) error {
 }
 
 // logLine reads the JSON that follows a prefix, as in a log or server-sent events. Other text is skipped.
-func (r *reader) logLine(record jsontree.Record) {
+func (r *fileReader) logLine(record jsontree.Record) {
 	defer func() { r.prefix = "" }()
 	for rest := record.Text; rest != ""; {
 		start := objectStart(rest)
@@ -148,8 +148,8 @@ func objectStart(s string) int {
 }
 
 // damage keeps a line that is not valid JSON until it is known which runs the file holds.
-func (r *reader) damage(record jsontree.Record, fault error) {
-	if len(r.damaged) < maxBlanks {
+func (r *fileReader) damage(record jsontree.Record, fault error) {
+	if len(r.damaged) < maxPending {
 		record.Text, record.Fault = strings.Clone(text.Excerpt(record.Text, 4096)), fault
 		r.damaged = append(r.damaged, record)
 	}
@@ -159,7 +159,7 @@ func (r *reader) damage(record jsontree.Record, fault error) {
 }
 
 // accountForDamage marks the runs that a damaged line may belong to. A line that was a run of its own is an error.
-func (r *reader) accountForDamage() {
+func (r *fileReader) accountForDamage() {
 	for _, d := range r.damaged {
 		switch {
 		case d.Line == r.lastLine && len(r.logs.inFile) > 0 && losesNoCall(d.Text): // the recorder was killed

@@ -11,17 +11,18 @@ import (
 // It returns conversations; spans and MCP messages, which belong to no one record, go to logs.
 type finder struct {
 	Options
-	logs   *logs
-	path   string
-	around []*node // the objects that enclose the one being searched
-	prefix string  // the text before the record, on a line of a log
-	logged int     // how many records went to logs
-	depth  int
+	logs    *logs
+	path    string
+	around  []*node // the objects that enclose the one being searched
+	prefix  string  // the text before the record, on a line of a log
+	toLogs  int     // how many records went to logs
+	depth   int
+	scratch conversation // spares an allocation for each object that is no message
 
 	refusal error // why the file cannot be read on
 }
 
-func (f *finder) find(n *node) []*talk {
+func (f *finder) find(n *node) []*conversation {
 	// Strings within strings could otherwise nest past the parser's limit.
 	if f.depth > jsontree.MaxDepth {
 		return nil
@@ -30,14 +31,7 @@ func (f *finder) find(n *node) []*talk {
 	defer func() { f.depth-- }()
 	switch {
 	case n.IsObject():
-		if t := f.recognise(n); t != nil {
-			return []*talk{t}
-		}
-		if f.log(n) {
-			f.logged++
-			return nil
-		}
-		return f.envelope(n)
+		return f.object(n)
 	case n.IsList():
 		return f.list(n)
 	case n.IsString():
@@ -46,91 +40,73 @@ func (f *finder) find(n *node) []*talk {
 	return nil
 }
 
-// recognise reads an object that is itself a record of a conversation.
-func (f *finder) recognise(n *node) *talk {
-	var t *talk
-	switch {
-	case isChunk(n):
-		return &talk{shape: chunk, line: n.Line, chunk: n}
-	case n.Get("choices").First().Get("message").IsObject():
-		t = completion(n)
-	case isResponse(n):
-		t = response(n)
-	case isATIF(n):
-		t = f.atif(n)
-	default:
-		if t = claudeEvent(n); t != nil {
-			// An event's own task_id is a subagent's.
-			if id := f.identify(n); id.keyed && !strings.HasPrefix(n.Get("subtype").Str(), "task_") {
-				t.task, t.keyed = id.task, true
-			}
-			return t
+func (f *finder) object(n *node) []*conversation {
+	if isChunk(n) {
+		return []*conversation{{shape: chunk, line: n.Line, chunk: n}}
+	}
+	message := &f.scratch
+	*message = conversation{shape: fragment, line: n.Line}
+	for _, format := range formats {
+		if convs, ok := format.record(f, n); ok {
+			return convs
 		}
-		if t = f.message(n); t == nil {
-			return nil
+		if format.message(message, n) {
+			return f.identified(new(*message), n)
 		}
 	}
+	return f.envelope(n)
+}
+
+// identified adds the task and the session that a record names.
+func (f *finder) identified(conv *conversation, n *node) []*conversation {
 	id := f.identify(n)
-	id.keyed = id.keyed && t.shape != reply // an envelope's id comes before the response's own
-	t.merge(id)
-	return t
+	id.keyed = id.keyed && conv.shape != reply // an envelope's id comes before the response's own
+	conv.merge(id)
+	return []*conversation{conv}
 }
 
-func (f *finder) message(n *node) *talk {
-	t := talk{shape: fragment, line: n.Line}
-	if !t.read(n) && !t.openHandsEvent(n) {
-		return nil
-	}
-	if isAnthropicResponse(n) {
-		t.shape, t.id = reply, n.Get("id").Str()
-		t.recognise(formatAnthropic)
-	}
-	return new(t)
-}
-
-func (f *finder) envelope(n *node) []*talk {
+func (f *finder) envelope(n *node) []*conversation {
 	f.around = append(f.around, n)
-	var parts []*talk
+	var parts []*conversation
 	for member := range n.All {
 		if len(member.Raw) < len(`{"role":""}`) || isReference(member.Key) {
 			continue
 		}
 		found := f.find(member)
-		for _, t := range found {
-			t.several, t.direct = len(found) > 1, t.from == member
+		for _, conv := range found {
+			conv.several, conv.direct = len(found) > 1, conv.from == member
 		}
 		parts = append(parts, found...)
 	}
 	f.around = f.around[:len(f.around)-1]
 
-	if input := n.Get("input"); input.IsString() && n.Get("model") != nil && !slices.ContainsFunc(parts, (*talk).isWhole) {
-		request := &talk{format: formatResponses, line: n.Line}
+	if input := n.Get("input"); input.IsString() && n.Get("model") != nil && !slices.ContainsFunc(parts, (*conversation).isWhole) {
+		request := &conversation{format: formatResponses, line: n.Line}
 		request.input(input)
 		parts = slices.Insert(parts, 0, request)
 	}
-	talks := combine(parts)
-	if len(talks) == 1 {
-		talks[0].line = n.Line
-		talks[0].unanswered(n)
-		f.annotate(talks[0], n)
-	} else if len(talks) > 1 {
-		f.share(talks, n)
+	convs := combine(parts)
+	if len(convs) == 1 {
+		convs[0].line = n.Line
+		convs[0].unanswered(n)
+		f.annotate(convs[0], n)
+	} else if len(convs) > 1 {
+		f.share(convs, n)
 	}
-	tau2Bench(talks, n)
-	return talks
+	return convs
 }
 
 // share gives several conversations what the object around them says of them all.
-func (f *finder) share(talks []*talk, n *node) {
+func (f *finder) share(convs []*conversation, n *node) {
 	id := f.identify(n)
-	var all facts
+	var all metadata
 	all.describe(n, 0)
-	for _, t := range talks {
-		t.merge(facts{task: id.task, keyed: id.keyed && t.task == "", model: all.model})
-		if t.shape == exchange { // likely the requests of one run
-			t.merge(facts{reward: all.reward})
+	for _, conv := range convs {
+		conv.merge(metadata{task: id.task, keyed: id.keyed && conv.task == "", model: all.model})
+		if conv.shape == exchange { // likely the requests of one run
+			conv.merge(metadata{reward: all.reward})
 		}
-		t.tools = append(t.tools, n.Get("tools"))
+		conv.tools = append(conv.tools, n.Get("tools"))
 	}
 }
 
@@ -144,58 +120,58 @@ func isReference(key string) bool {
 		strings.HasPrefix(key, "golden") || strings.HasPrefix(key, "reference_")
 }
 
-func (f *finder) list(n *node) []*talk {
+func (f *finder) list(n *node) []*conversation {
 	if first := n.First(); roleOf(first) != "" && !isAnthropicResponse(first) {
-		return []*talk{f.messages(n)}
+		return []*conversation{f.messages(n)}
 	}
-	var talks []*talk
-	s := sequence{finder: f, inList: true, emit: func(t *talk) { talks = append(talks, t) }}
+	var convs []*conversation
+	s := sequence{finder: f, inList: true, emit: func(conv *conversation) { convs = append(convs, conv) }}
 	for element := range n.All {
 		s.add(element)
 	}
 	s.end()
-	if len(talks) == 1 && talks[0].shape == fragment {
-		talks[0].asList(n)
+	if len(convs) == 1 && convs[0].shape == fragment {
+		convs[0].asList(n)
 	}
-	return talks
+	return convs
 }
 
 // messages reads a list that is plainly one conversation.
-func (f *finder) messages(n *node) *talk {
-	t := &talk{line: n.Line, events: make([]event, 0, len(n.Kids))}
+func (f *finder) messages(n *node) *conversation {
+	conv := &conversation{line: n.Line, events: make([]event, 0, len(n.Kids))}
 	for element := range n.All {
-		if t.read(element) {
+		if conv.read(element) {
 			continue
 		}
 		found := f.find(element)
 		for _, piece := range found {
-			t.extend(piece)
+			conv.extend(piece)
 		}
 		if len(found) == 0 {
-			t.stray(element)
+			conv.unknownRecord(element)
 		}
 	}
-	t.asList(n)
-	return t
+	conv.asList(n)
+	return conv
 }
 
 // asList marks a conversation as a whole list. One with no word from the user answers another.
-func (t *talk) asList(n *node) {
-	if t.shape, t.from = history, n; len(t.events) > 0 && t.events[0].isAct() && !t.has(asked) && t.format != formatClaudeCode {
-		t.shape = reply
+func (conv *conversation) asList(n *node) {
+	if conv.shape, conv.from = history, n; len(conv.events) > 0 && conv.events[0].isOutput() && !conv.has(userText) && conv.format != formatClaudeCode {
+		conv.shape = reply
 	}
 }
 
 // inString searches JSON or server-sent events that were written into a string.
-func (f *finder) inString(n *node) []*talk {
+func (f *finder) inString(n *node) []*conversation {
 	if !isEvents(n.Raw) && !n.MayHoldJSON() {
 		return nil
 	}
 	if inner := n.Inner(); inner != n {
 		return f.find(inner)
 	}
-	var talks []*talk
-	s := sequence{finder: f, emit: func(t *talk) { talks = append(talks, t) }}
+	var convs []*conversation
+	s := sequence{finder: f, emit: func(conv *conversation) { convs = append(convs, conv) }}
 	for line := range strings.Lines(n.Str()) {
 		if value, err := jsontree.Parse(strings.TrimPrefix(line, "data:"), n.Line); err == nil {
 			s.add(value)
@@ -204,7 +180,7 @@ func (f *finder) inString(n *node) []*talk {
 		}
 	}
 	s.end()
-	return talks
+	return convs
 }
 
 // isEvents reports whether a JSON string holds server-sent events, which may open with an id or a comment.

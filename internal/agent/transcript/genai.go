@@ -83,11 +83,11 @@ func (a attributes) defineTools(r *Run) {
 }
 
 // messages adds what went to the model and what came back.
-func (a attributes) messages(in, out *talk) {
+func (a attributes) messages(in, out *conversation) {
 	request, response := a.get("gcp.vertex.agent.llm_request").Inner(), a.get("gcp.vertex.agent.llm_response").Inner()
 	in.input(cmp.Or(a.get("gen_ai.input.messages", "gen_ai.prompt", "ai.prompt.messages").Inner(), request.Get("contents")))
 	out.read(response.Get("content"))
-	out.say(said, a.get("ai.response.text", "ai.response.object"))
+	out.addText(modelText, a.get("ai.response.text", "ai.response.object"))
 	for message := range a.get("gen_ai.output.messages", "gen_ai.completion").Inner().All {
 		out.read(message)
 	}
@@ -101,7 +101,7 @@ func (a attributes) messages(in, out *talk) {
 	}
 }
 
-func (a attributes) numberedMessages(t *talk, list, message, call string) {
+func (a attributes) numberedMessages(conv *conversation, list, message, call string) {
 	for m := range a.numbered(list, message+".role", message+".content", message+".finish_reason") {
 		m += message
 		content := a.get(m+".content", m+".content.0")
@@ -112,23 +112,23 @@ func (a attributes) numberedMessages(t *talk, list, message, call string) {
 		}
 		switch role := a.str(m + ".role"); {
 		case role == "tool" || a.get(m+".tool_call_id") != nil:
-			t.events = append(t.events, event{kind: returned, id: a.str(m + ".tool_call_id"), value: content})
+			conv.events = append(conv.events, event{kind: toolResult, id: a.str(m + ".tool_call_id"), value: content})
 		case role == "user":
-			t.say(asked, content)
+			conv.addText(userText, content)
 		case role != "system" && role != "developer":
-			t.say(said, content)
+			conv.addText(modelText, content)
 		}
 		for c := range a.numbered(m+".tool_calls", call+".function.name", call+".name") {
 			c += call
-			t.events = append(t.events, event{
-				kind: called, id: a.str(c + ".id"), name: a.str(c+".function.name", c+".name"), value: a.get(c+".function.arguments", c+".arguments"),
+			conv.events = append(conv.events, event{
+				kind: toolCall, id: a.str(c + ".id"), name: a.str(c+".function.name", c+".name"), value: a.get(c+".function.arguments", c+".arguments"),
 			})
 		}
 	}
 }
 
 // spanEvent adds the messages of a span's event, or of a log record that points to a span.
-func spanEvent(n *node, in, out *talk) {
+func spanEvent(n *node, in, out *conversation) {
 	a := attributesOf(n)
 	a.messages(in, out)
 	body := plainValue(n.Get("body")).Inner()
@@ -136,13 +136,13 @@ func spanEvent(n *node, in, out *talk) {
 	content = cmp.Or(content.Get("parts"), content)
 	switch cmp.Or(n.Get("name", "event_name", "eventName", "Name"), a.get("event.name", "event")).Str() {
 	case "gen_ai.user.message":
-		in.say(asked, content)
+		in.addText(userText, content)
 	case "gen_ai.tool.message":
-		in.events = append(in.events, event{kind: returned, id: cmp.Or(a.get("id"), body.Get("id")).Text(), value: content})
+		in.events = append(in.events, event{kind: toolResult, id: cmp.Or(a.get("id"), body.Get("id")).Text(), value: content})
 	case "gen_ai.choice":
-		out.say(said, content)
+		out.addText(modelText, content)
 		for call := range cmp.Or(body.Get("message").Get("tool_calls"), body.Get("tool_calls")).All {
-			out.toolCall(call)
+			out.addCall(call)
 		}
 	}
 }

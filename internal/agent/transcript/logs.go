@@ -9,12 +9,12 @@ import (
 
 // logs gathers the runs whose records are scattered: MCP sessions and traces.
 type logs struct {
-	byKey    map[logKey]*logEntry
-	shared   []*logEntry // those that another file may add to
-	inFile   []*logEntry // those with a record in the file being read
-	doubtful []logFile   // the files that have given no run so far
-	last     *logEntry   // the one that was added to last
-	held     int         // about how many bytes they all hold
+	byKey      map[logKey]*logEntry
+	shared     []*logEntry // those that another file may add to
+	inFile     []*logEntry // those with a record in the file being read
+	withoutRun []logFile   // the files that have given no run so far
+	last       *logEntry   // the one that was added to last
+	held       int         // about how many bytes they all hold
 }
 
 // maxGathered bounds the memory of scattered runs, none of which is known to be whole until the reading ends.
@@ -48,11 +48,9 @@ type logFile struct {
 	entries []*logEntry
 }
 
-// log takes an object that is a span or an MCP message, and reports whether it is.
-func (f *finder) log(n *node) bool {
-	if !f.recording(n) && !f.rpc(n) && !f.span(n) {
-		return false
-	}
+// logged counts a span or an MCP message against the limit on memory. It returns true.
+func (f *finder) logged(n *node) bool {
+	f.toLogs++
 	if e := f.logs.last; e != nil {
 		f.logs.held, e.held = f.logs.held+e.size()-e.held, e.size()
 	}
@@ -96,9 +94,9 @@ func (l *logs) cannotRead(note string) bool {
 // endFile sends the runs that end with the file. Whether it held no run at all may depend on later files.
 func (l *logs) endFile(path string, gaveOutput bool, out *output) {
 	if !gaveOutput && l.inFile == nil {
-		out.send(nil, noRun(path))
+		out.send(nil, errNoRun(path))
 	} else if !gaveOutput && !slices.ContainsFunc(l.inFile, (*logEntry).isRun) {
-		l.doubtful = append(l.doubtful, logFile{path, l.inFile})
+		l.withoutRun = append(l.withoutRun, logFile{path, l.inFile})
 	}
 	for _, e := range l.inFile {
 		if e.file = ""; e.key.file != "" {
@@ -109,9 +107,9 @@ func (l *logs) endFile(path string, gaveOutput bool, out *output) {
 }
 
 func (l *logs) end(out *output) {
-	for _, f := range l.doubtful {
+	for _, f := range l.withoutRun {
 		if !slices.ContainsFunc(f.entries, (*logEntry).isRun) {
-			out.send(nil, noRun(f.path))
+			out.send(nil, errNoRun(f.path))
 		}
 	}
 	for i, e := range l.shared {
@@ -120,7 +118,7 @@ func (l *logs) end(out *output) {
 	}
 }
 
-func noRun(path string) error {
+func errNoRun(path string) error {
 	return diag.Place{File: path, Line: 1}.Errorf("no agent run in this file; %s", lookedFor)
 }
 

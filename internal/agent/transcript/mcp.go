@@ -28,8 +28,8 @@ type request struct {
 	call   int // the one that its reply answers, or -1
 }
 
-// passage says how a message travelled. A sender is any label that tells the two sides apart.
-type passage struct {
+// route says how a message travelled. A sender is any label that tells the two sides apart.
+type route struct {
 	server, sender string
 	at             time.Time
 }
@@ -42,7 +42,7 @@ func (s *session) isRun() bool { return s.isMCP }
 
 func (s *session) size() int { return s.bytes }
 
-func (s *session) message(n *node, p passage) {
+func (s *session) message(n *node, p route) {
 	s.period.include(p.at)
 	id := rpcID{server: p.server}
 	if v := n.Get("id"); v != nil {
@@ -78,12 +78,12 @@ func (s *session) message(n *node, p passage) {
 	}
 }
 
-func (s *session) reply(id rpcID, result, failure *node, p passage) {
+func (s *session) reply(id rpcID, result, failure *node, p route) {
 	s.define(result.Get("tools"))
 	r, ok := s.claim(id, result, p.sender)
 	switch {
 	case !ok && (result.Get("content").IsList() || result.Get("structuredContent") != nil) && !answersServer(result):
-		s.cannotRead(atLine(result, "a tool result (id %s) answers no recorded call", brief(id.id)))
+		s.cannotRead(atLine(result, "a tool result (id %s) answers no recorded call", excerpt(id.id)))
 	case !ok:
 	case r.call < 0:
 		s.taskState(result, p)
@@ -92,7 +92,7 @@ func (s *session) reply(id rpcID, result, failure *node, p passage) {
 	}
 }
 
-func (s *session) answer(call int, result, failure *node, p passage) {
+func (s *session) answer(call int, result, failure *node, p route) {
 	c := &s.Calls[call]
 	c.Result, c.Error, c.Duration = unwrap(cmp.Or(failure, result)), failure != nil || flagsError(result), between(c.Start, p.at)
 	s.bytes += len(c.Result)

@@ -7,14 +7,21 @@ import (
 	"time"
 )
 
-// Other programs' logs of MCP traffic: bare, in a wrapper, or after a text prefix.
+const formatMCP = "mcp"
+
+// mcpReader reads evalgate's recordings, and other logs of MCP traffic: bare, in a wrapper, or after a text prefix.
+type mcpReader struct{ base }
+
+func (mcpReader) record(f *finder, n *node) ([]*conversation, bool) {
+	return nil, (f.recording(n) || f.rpc(n)) && f.logged(n)
+}
 
 // rpc takes a JSON-RPC message, and reports whether n is one.
 func (f *finder) rpc(n *node) bool {
 	if !f.isRPC(n) {
 		return false
 	}
-	p, id := prefixPassage(f.prefix), f.identify(n)
+	p, id := prefixRoute(f.prefix), f.identify(n)
 	for _, wrapper := range slices.Backward(f.around) {
 		p.fill(wrapper)
 		id.merge(f.identify(wrapper))
@@ -32,7 +39,7 @@ func (f *finder) rpc(n *node) bool {
 			result, failure = wrapper.Get("response", "result"), wrapper.Get("error")
 		}
 		if result.Get("jsonrpc") == nil && (result != nil || failure != nil) {
-			s.reply(rpcID{server: p.server}, cmp.Or(result.Get("result"), result), cmp.Or(failure, result.Get("error")), passage{})
+			s.reply(rpcID{server: p.server}, cmp.Or(result.Get("result"), result), cmp.Or(failure, result.Get("error")), route{})
 		}
 	}
 	return true
@@ -51,7 +58,7 @@ func (f *finder) isRPC(n *node) bool {
 }
 
 // fill takes from a wrapper what p lacks.
-func (p *passage) fill(wrapper *node) {
+func (p *route) fill(wrapper *node) {
 	p.sender = cmp.Or(p.sender, wrapper.Get("direction", "sender", "dir", "from").Str())
 	p.server = cmp.Or(p.server, wrapper.Get("server", "server_name", "serverName").Str())
 	if p.at.IsZero() {
@@ -62,8 +69,8 @@ func (p *passage) fill(wrapper *node) {
 	}
 }
 
-// prefixPassage reads a prefix such as "2026-01-05T10:00:00Z [files] [info] Message from client: ".
-func prefixPassage(prefix string) (p passage) {
+// prefixRoute reads a prefix such as "2026-01-05T10:00:00Z [files] [info] Message from client: ".
+func prefixRoute(prefix string) (p route) {
 	if prefix == "" {
 		return p
 	}

@@ -16,7 +16,7 @@ func (s *session) startTask(server string, result *node, call int) bool {
 }
 
 // taskState ends the call behind a task, if this state holds its outcome.
-func (s *session) taskState(state *node, p passage) {
+func (s *session) taskState(state *node, p route) {
 	call, known := s.tasks[rpcID{p.server, state.Get("taskId").Str()}]
 	switch status := state.Get("status").Str(); {
 	case !known:

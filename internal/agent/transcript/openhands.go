@@ -2,18 +2,20 @@ package transcript
 
 import "cmp"
 
-// OpenHands' events: an action or an observation each, with the model's response attached.
+const formatOpenHands = "openhands"
 
-// openHandsEvent adds an event, and reports whether n is one.
-func (t *talk) openHandsEvent(n *node) bool {
-	if t.openHandsSDKEvent(n) {
+// openHandsReader reads OpenHands' events: an action or an observation each, with the model's response attached.
+type openHandsReader struct{ base }
+
+func (openHandsReader) message(conv *conversation, n *node) bool {
+	if conv.openHandsSDKEvent(n) {
 		return true
 	}
 	source, action, call := n.Get("source").Str(), n.Get("action").Str(), n.Get("tool_call_metadata")
 	if source != "agent" && source != "user" && source != "environment" || action == "" && !n.Get("observation").IsString() {
 		return false
 	}
-	t.recognise(formatOpenHands)
+	conv.setFormat(formatOpenHands)
 	id := call.Get("tool_call_id").Text()
 	switch {
 	case call != nil && action != "":
@@ -25,36 +27,36 @@ func (t *talk) openHandsEvent(n *node) bool {
 			}
 		}
 		if action == "finish" {
-			t.say(said, n.Get("args").Get("final_thought"))
+			conv.addText(modelText, n.Get("args").Get("final_thought"))
 		}
-		t.events = append(t.events, event{kind: called, id: id, name: cmp.Or(call.Get("function_name").Str(), action), value: args})
-		t.charge(response, 0)
+		conv.events = append(conv.events, event{kind: toolCall, id: id, name: cmp.Or(call.Get("function_name").Str(), action), value: args})
+		conv.readUsageOf(response, 0)
 	case call != nil:
-		t.events = append(t.events, event{kind: returned, id: id, value: n.Get("content"), failed: n.Get("observation").Str() == "error"})
+		conv.events = append(conv.events, event{kind: toolResult, id: id, value: n.Get("content"), failed: n.Get("observation").Str() == "error"})
 	case action == "message" && source == "user":
-		t.say(asked, cmp.Or(n.Get("args").Get("content"), n.Get("message")))
+		conv.addText(userText, cmp.Or(n.Get("args").Get("content"), n.Get("message")))
 	case action == "message":
-		t.say(said, cmp.Or(n.Get("args").Get("content"), n.Get("message")))
+		conv.addText(modelText, cmp.Or(n.Get("args").Get("content"), n.Get("message")))
 	case source == "agent" && action != "" && action != "system" && action != "finish" && action != "condensation" && action != "change_agent_state":
-		t.cannotRead(n, "the action %.40q has no tool_call_metadata; run the agent with function calling", action)
+		conv.cannotRead(n, "the action %.40q has no tool_call_metadata; run the agent with function calling", action)
 	}
-	t.stamp(0, n.Get("timestamp"))
+	conv.setTime(0, n.Get("timestamp"))
 	return true
 }
 
 // openHandsSDKEvent adds a tool's event as version 1 writes it. Its other events wrap plain messages.
-func (t *talk) openHandsSDKEvent(n *node) bool {
-	e := event{kind: returned, id: n.Get("tool_call_id").Text(), name: n.Get("tool_name").Str()}
+func (conv *conversation) openHandsSDKEvent(n *node) bool {
+	e := event{kind: toolResult, id: n.Get("tool_call_id").Text(), name: n.Get("tool_name").Str()}
 	if e.name == "" {
 		return false
 	}
 	switch n.Get("kind").Str() {
 	case "ActionEvent":
 		if e.name == "finish" {
-			t.say(said, n.Get("action").Get("message"))
+			conv.addText(modelText, n.Get("action").Get("message"))
 		}
 		call := n.Get("tool_call")
-		e.kind, e.value = called, cmp.Or(call.Get("arguments"), call.Get("function").Get("arguments"), n.Get("action"))
+		e.kind, e.value = toolCall, cmp.Or(call.Get("arguments"), call.Get("function").Get("arguments"), n.Get("action"))
 	case "ObservationEvent":
 		observation := n.Get("observation")
 		e.value, e.failed = cmp.Or(observation.Get("content"), observation), flagsError(observation)
@@ -63,8 +65,8 @@ func (t *talk) openHandsSDKEvent(n *node) bool {
 	default:
 		return false
 	}
-	t.recognise(formatOpenHands)
-	t.events = append(t.events, e)
-	t.stamp(0, n.Get("timestamp"))
+	conv.setFormat(formatOpenHands)
+	conv.events = append(conv.events, e)
+	conv.setTime(0, n.Get("timestamp"))
 	return true
 }

@@ -17,7 +17,7 @@ type callsOfID struct {
 func (b *builder) call(e *event) {
 	c := Call{Name: strings.Clone(e.name), Args: arguments(e.value), Server: strings.Clone(e.server), Start: e.at}
 	same := b.byID[e.id]
-	if same != nil && e.once && c.repeats(b.run.Calls[same.last]) {
+	if same != nil && e.uniqueID && c.repeats(b.run.Calls[same.last]) {
 		return
 	}
 	if !b.inBatch {
@@ -48,7 +48,7 @@ func (b *builder) result(e *event) {
 	switch same := b.byID[e.id]; {
 	case same == nil:
 		if c = b.inOrder(e); c == nil {
-			b.run.cannotRead(fmt.Sprintf("a tool result (%s) answers no recorded call", cmp.Or(brief(e.id), "with no id")))
+			b.run.cannotRead(fmt.Sprintf("a tool result (%s) answers no recorded call", cmp.Or(excerpt(e.id), "with no id")))
 			return
 		}
 	case len(same.waiting) == 0:

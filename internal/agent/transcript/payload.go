@@ -152,3 +152,10 @@ func blocksPayload(blocks *node) json.RawMessage {
 	}
 	return TextPayload(strings.Join(texts, "\n"))
 }
+
+func orElse(value, fallback json.RawMessage) json.RawMessage {
+	if value == nil {
+		return fallback
+	}
+	return value
+}

@@ -24,7 +24,7 @@ func ReadAll(paths []string, o Options) iter.Seq2[*Run, error] {
 				return
 			}
 			path := files[0]
-			r := reader{finder: finder{Options: o, logs: shared}, out: out}
+			r := fileReader{finder: finder{Options: o, logs: shared}, out: out}
 			sent := out.sent
 			if err := r.read(files); err != nil {
 				out.send(nil, err)

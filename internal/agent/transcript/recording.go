@@ -22,7 +22,7 @@ func (f *finder) recording(n *node) bool {
 	}
 	if version.Int() != recordingVersion {
 		f.refusal = diag.Place{File: f.path, Line: n.Line}.Errorf(
-			"this recording has version %s, and this evalgate reads version %d; upgrade it", brief(version.Raw), recordingVersion)
+			"this recording has version %s, and this evalgate reads version %d; upgrade evalgate", excerpt(version.Raw), recordingVersion)
 		return true
 	}
 	key := logKey{format: formatMCP, id: n.Get("run").Text()}
@@ -32,7 +32,7 @@ func (f *finder) recording(n *node) bool {
 	s := gather(f, key, n, newSession)
 	s.isMCP, s.ordered = true, true
 	s.Task = cmp.Or(s.Task, strings.Clone(cmp.Or(f.identify(n).task, n.Get("task").Text())))
-	p := passage{server: n.Get("server").Str(), sender: n.Get("direction").Str(), at: readTime(n.Get("time"))}
+	p := route{server: n.Get("server").Str(), sender: n.Get("direction").Str(), at: readTime(n.Get("time"))}
 	switch message := n.Get("message"); {
 	case message.IsObject():
 		s.message(message, p)

@@ -11,113 +11,115 @@ import (
 type sequence struct {
 	*finder
 	inList bool
-	emit   func(*talk)
+	emit   func(*conversation)
 
-	open    *talk   // the single messages so far
-	stream  *stream // the chunks so far
-	hasRuns bool    // records here are whole runs, so one that is not is missed
-	blanks  []*talk // such records, until that is known
-	strays  talk    // what was not understood before a conversation opened
-	damaged bool
+	open       *conversation   // the single messages so far
+	stream     *stream         // the chunks so far
+	hasRuns    bool            // records here are whole runs, so one that is not is missed
+	withoutRun []*conversation // such records, until that is known
+	unknown    conversation    // what was not understood before a conversation opened
+	damaged    bool
 }
 
-// maxBlanks bounds what is kept of a file in which nothing has been found.
-const maxBlanks = 1000
+// maxPending bounds what is kept of a file in which nothing has been found.
+const maxPending = 1000
 
 func (s *sequence) add(n *node) {
-	logged := s.logged
+	logged := s.toLogs
 	found := s.find(n)
-	for _, t := range found {
-		t.cassette = t.overHTTP && t.shape == exchange && s.inList || t.cassette
-		s.take(t)
+	for _, conv := range found {
+		conv.cassette = conv.overHTTP && conv.shape == exchange && s.inList || conv.cassette
+		s.take(conv)
 	}
-	if len(found) > 0 || s.logged > logged || !n.IsObject() {
+	if len(found) > 0 || s.toLogs > logged || !n.IsObject() {
 		return
 	}
 	if s.stream != nil {
 		return // such as a ping
 	}
-	if t := cmp.Or(s.open, &s.strays); len(t.unread) < maxUnread {
-		t.stray(n)
+	if conv := cmp.Or(s.open, &s.unknown); len(conv.unread) < maxUnread {
+		conv.unknownRecord(n)
 	}
-	if t := s.missed(n); t != nil && s.hasRuns && s.open == nil {
-		s.emit(t)
-	} else if t != nil && s.open == nil && len(s.blanks) < maxBlanks {
-		s.blanks = append(s.blanks, t)
+	if conv := s.missed(n); conv != nil && s.hasRuns && s.open == nil {
+		s.emit(conv)
+	} else if conv != nil && s.open == nil && len(s.withoutRun) < maxPending {
+		s.withoutRun = append(s.withoutRun, conv)
 	}
 }
 
 // missed returns the run that a record should have held, or nil for a log's own record.
-func (s *sequence) missed(n *node) *talk {
-	t := &talk{shape: blank, line: n.Line, facts: s.identify(n)}
+func (s *sequence) missed(n *node) *conversation {
+	conv := &conversation{shape: noRun, line: n.Line, metadata: s.identify(n)}
 	failure := cmp.Or(n.Get("error"), n.Get("info").Get("error"), n.Get("result").Get("error"))
 	isLog := n.Get("type", "_type", "event", "kind", "level", "summary", "progress") != nil || isHTTPRequest(n.Get("request"))
-	if isLog && t.task == "" && unknownCall(n) == "" && !slices.ContainsFunc(n.Kids, func(m node) bool { return holdsConversation(m.Key) }) {
+	if isLog && conv.task == "" && unknownCall(n) == "" && !slices.ContainsFunc(n.Kids, func(m node) bool { return holdsConversation(m.Key) }) {
 		return nil
 	}
-	t.describe(n, 0)
-	t.tauBench(n)
-	if failure.IsSet() {
-		t.cannotRead(n, "this record holds no conversation, but an error: %s", brief(cmp.Or(failure.Get("message"), failure).Text()))
-	} else {
-		t.cannotRead(n, "this record holds no conversation, though others beside it do")
+	conv.describe(n, 0)
+	if n.Get("info").Get("task").Get("actions").IsList() {
+		conv.expect(n, nil)
 	}
-	return t
+	if failure.IsSet() {
+		conv.cannotRead(n, "this record holds no conversation, but an error: %s", excerpt(cmp.Or(failure.Get("message"), failure).Text()))
+	} else {
+		conv.cannotRead(n, "this record holds no conversation, though others beside it do")
+	}
+	return conv
 }
 
-func (s *sequence) take(t *talk) {
-	if t.shape == chunk {
-		if s.stream != nil && s.stream.endsBefore(t.chunk) {
+func (s *sequence) take(conv *conversation) {
+	if conv.shape == chunk {
+		if s.stream != nil && s.stream.endsBefore(conv.chunk) {
 			s.endStream()
 		}
 		if s.stream == nil {
-			s.stream = &stream{line: t.line, facts: t.facts}
+			s.stream = &stream{line: conv.line, metadata: conv.metadata}
 		}
-		s.stream.add(t.chunk)
+		s.stream.add(conv.chunk)
 		return
 	}
 	s.endStream()
 	// Chat completions come one run a line; other responses in a row are one agent's turns.
-	joins := t.shape == fragment || t.shape == reply &&
-		(s.open != nil || t.task == "" && t.from == nil && (s.inList || t.format == formatAnthropic))
-	if s.open != nil && (!joins || s.open.endsBefore(t)) {
+	joins := conv.shape == fragment || conv.shape == reply &&
+		(s.open != nil || conv.task == "" && conv.from == nil && (s.inList || conv.format == formatAnthropic))
+	if s.open != nil && (!joins || s.open.endsBefore(conv)) {
 		s.endConversation()
 	}
 	switch {
 	case joins && s.open == nil:
-		if s.open, s.blanks = t, nil; t.sumsUp {
-			t.sumsUp = false
-			t.cannotRead(&node{Line: t.line}, "this is only the session's result, without its calls; record with --output-format stream-json --verbose")
+		if s.open, s.withoutRun = conv, nil; conv.summaryOnly {
+			conv.summaryOnly = false
+			conv.cannotRead(&node{Line: conv.line}, "this is only the session's result, without its calls; record with --output-format stream-json --verbose")
 		}
-		t.unread, s.strays.unread = append(s.strays.unread, t.unread...), nil
+		conv.unread, s.unknown.unread = append(s.unknown.unread, conv.unread...), nil
 	case joins:
-		s.open.follow(t)
+		s.open.follow(conv)
 	default:
 		s.hasRuns = true
-		for _, missed := range s.blanks {
+		for _, missed := range s.withoutRun {
 			s.emit(missed)
 		}
-		s.blanks, s.strays.unread = nil, nil
-		s.emit(t)
+		s.withoutRun, s.unknown.unread = nil, nil
+		s.emit(conv)
 	}
 }
 
 // endsBefore reports whether the next piece is of another conversation.
-func (t *talk) endsBefore(next *talk) bool {
+func (conv *conversation) endsBefore(next *conversation) bool {
 	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
-	return differ(t.task, next.task) || differ(t.session, next.session)
+	return differ(conv.task, next.task) || differ(conv.session, next.session)
 }
 
 // follow adds the next piece of a conversation. Later totals include earlier ones, and times add up.
-func (t *talk) follow(next *talk) {
-	if t.latency != nil && next.latency != nil {
-		t.latency = new(*t.latency + *next.latency)
+func (conv *conversation) follow(next *conversation) {
+	if conv.latency != nil && next.latency != nil {
+		conv.latency = new(*conv.latency + *next.latency)
 	}
 	if next.format == formatClaudeCode && next.totals != nil {
-		t.totals, t.totalWins, t.cost = next.totals, next.totalWins, next.cost
+		conv.totals, conv.preferTotals, conv.cost = next.totals, next.preferTotals, next.cost
 	}
-	t.shape = fragment
-	t.extend(next)
+	conv.shape = fragment
+	conv.extend(next)
 }
 
 func (s *sequence) endStream() {
@@ -128,23 +130,23 @@ func (s *sequence) endStream() {
 }
 
 func (s *sequence) endConversation() {
-	if t := s.open; t != nil {
+	if conv := s.open; conv != nil {
 		s.open = nil
-		s.emit(t)
+		s.emit(conv)
 	}
 }
 
 // damage notes a line that is not valid JSON, on the conversation that it interrupts.
 func (s *sequence) damage(line int, fault error) {
-	t := cmp.Or(s.open, &s.strays)
-	t.unread = append(t.unread, fmt.Sprintf("line %d: %v", line, fault))
-	s.strays.line, s.damaged = line, true
+	conv := cmp.Or(s.open, &s.unknown)
+	conv.unread = append(conv.unread, fmt.Sprintf("line %d: %v", line, fault))
+	s.unknown.line, s.damaged = line, true
 }
 
 func (s *sequence) end() {
 	s.endStream()
-	if s.damaged && s.open == nil && s.strays.unread != nil {
-		s.emit(&talk{shape: blank, line: s.strays.line, unread: s.strays.unread})
+	if s.damaged && s.open == nil && s.unknown.unread != nil {
+		s.emit(&conversation{shape: noRun, line: s.unknown.line, unread: s.unknown.unread})
 	}
 	s.endConversation()
 }

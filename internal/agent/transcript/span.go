@@ -7,21 +7,28 @@ import (
 	"time"
 )
 
-// A span as OTLP, Jaeger, Zipkin, Phoenix and the SDKs' console exporters write it.
+const formatOTel = "otel"
+
+// spanReader reads spans as OTLP, Jaeger, Zipkin, Phoenix and the SDKs' console exporters write them.
+type spanReader struct{ base }
+
+func (spanReader) record(f *finder, n *node) ([]*conversation, bool) {
+	return nil, f.span(n) && f.logged(n)
+}
 
 // span keeps the little that a run needs of a span.
 type span struct {
-	parent *span
-	seen   bool // false for one that is only named as a parent
-	start  time.Time
-	model  string
-	bill   *bill
-	owes   bool // it asked a model, and did not fail
-	call   *Call
-	callID string
-	exact  bool
+	parent     *span
+	seen       bool // false for one that is only named as a parent
+	start      time.Time
+	model      string
+	recorded   *usageRecord
+	needsUsage bool // it asked a model, and did not fail
+	call       *Call
+	callID     string
+	exact      bool
 
-	billedBelow bool
+	usageBelow bool
 }
 
 // span takes a span, or a log record that points to one, and reports whether n is either.
@@ -38,10 +45,10 @@ func (f *finder) span(n *node) bool {
 	}
 	t := gather(f, logKey{format: formatOTel, id: traceID}, n, newTrace)
 	if name == nil {
-		var in, out talk
+		var in, out conversation
 		spanEvent(n, &in, &out)
 		at := readTime(n.Get("timeUnixNano", "observedTimeUnixNano", "timestamp"))
-		t.hear(&in, &out, period{at, at})
+		t.addMessages(&in, &out, period{at, at})
 		return true
 	}
 	// Exporters send a span again after a failure.
@@ -116,14 +123,14 @@ func (t *trace) read(s *span, n *node, name string, a attributes) {
 	}
 	when, failed := spanPeriod(n), spanFailed(n, a)
 	t.period.include(when.start, when.end)
-	s.start, s.model, s.owes = when.start, strings.Clone(a.model()), a.asksModel() && !failed
-	b := bill{usage: a.usage(), cost: dollars(a.get("llm.cost.total", "gen_ai.usage.cost", "operation.cost", "gen_ai.cost.total_cost"))}
+	s.start, s.model, s.needsUsage = when.start, strings.Clone(a.model()), a.asksModel() && !failed
+	b := usageRecord{usage: a.usage(), cost: dollars(a.get("llm.cost.total", "gen_ai.usage.cost", "operation.cost", "gen_ai.cost.total_cost"))}
 	if b.usage.Total = a.kind() == "AGENT" || a.kind() == "CHAIN" || a.operation() == "invoke_agent"; !b.usage.isZero() {
-		s.bill = &b
+		s.recorded = &b
 	}
 	a.defineTools(&t.Run)
 
-	var in, out talk
+	var in, out conversation
 	for e := range n.Get("events", "span_events", "Events", "logs").All {
 		spanEvent(e, &in, &out)
 	}
@@ -135,9 +142,9 @@ func (t *trace) read(s *span, n *node, name string, a attributes) {
 		t.keep(s)
 		return
 	}
-	t.isAgent = t.isAgent || s.bill != nil || a.asksModel() || a.operation() == "invoke_agent" || a.kind() == "AGENT"
+	t.isAgent = t.isAgent || s.recorded != nil || a.asksModel() || a.operation() == "invoke_agent" || a.kind() == "AGENT"
 	a.messages(&in, &out)
-	t.hear(&in, &out, when)
+	t.addMessages(&in, &out, when)
 	if !a.asksModel() {
 		t.outerPrompt.offer(plainText(a.get("input.value")), when.start, true)
 		t.outerAnswer.offer(plainText(a.get("output.value", "final_result")), when.end, false)
@@ -145,11 +152,11 @@ func (t *trace) read(s *span, n *node, name string, a attributes) {
 }
 
 // fillFromEvents reads a tool's span that holds its arguments as a message and its result as a choice.
-func (c *Call) fillFromEvents(in, out *talk) {
-	if c.Args == nil && len(in.events) > 0 && in.events[0].kind == returned {
+func (c *Call) fillFromEvents(in, out *conversation) {
+	if c.Args == nil && len(in.events) > 0 && in.events[0].kind == toolResult {
 		c.Args = arguments(in.events[0].value)
 	}
-	if c.Result == nil && len(out.events) > 0 && out.events[0].kind == said {
+	if c.Result == nil && len(out.events) > 0 && out.events[0].kind == modelText {
 		c.Result = TextPayload(contentText(out.events[0].value))
 	}
 }

@@ -7,19 +7,19 @@ import (
 
 // stream puts a streamed response together again, from any of the three APIs.
 type stream struct {
-	line   int
-	facts  facts
-	format string
-	id     string
-	model  string
-	usage  Usage
-	cost   float64
-	text   strings.Builder
-	calls  []*streamedCall
-	byKey  map[string]*streamedCall
-	others talk  // blocks that come whole, such as a server tool's result
-	whole  *node // the Responses API ends with the response itself
-	done   bool
+	line     int
+	metadata metadata
+	format   string
+	id       string
+	model    string
+	usage    Usage
+	cost     float64
+	text     strings.Builder
+	calls    []*streamedCall
+	byKey    map[string]*streamedCall
+	others   conversation // blocks that come whole, such as a server tool's result
+	whole    *node        // the Responses API ends with the response itself
+	done     bool
 }
 
 type streamedCall struct {
@@ -81,7 +81,7 @@ func (s *stream) chatChunk(n *node) {
 func (s *stream) callDelta(key, id string, function *node) {
 	c := s.byKey[key]
 	if c == nil || id != "" && c.id != "" && id != c.id { // some servers give every call index 0
-		c = s.open(key, event{kind: called})
+		c = s.open(key, event{kind: toolCall})
 	}
 	c.id, c.name = cmp.Or(c.id, id), cmp.Or(c.name, function.Get("name").Str())
 	c.args.WriteString(function.Get("arguments").Text())
@@ -135,35 +135,35 @@ func (s *stream) startBlock(index string, block *node) {
 	s.others.events = nil
 }
 
-func (s *stream) reply() *talk {
+func (s *stream) reply() *conversation {
 	if s.whole.IsObject() {
-		t := response(s.whole)
-		t.line = s.line
-		t.merge(s.facts)
-		return t
+		conv := response(s.whole)
+		conv.line = s.line
+		conv.merge(s.metadata)
+		return conv
 	}
-	t := &talk{shape: reply, format: s.format, line: s.line, facts: s.facts, unread: s.others.unread}
+	conv := &conversation{shape: reply, format: s.format, line: s.line, metadata: s.metadata, unread: s.others.unread}
 	if s.format == formatAnthropic {
-		t.id = s.id
+		conv.id = s.id
 	}
-	t.say(said, stringNode(s.text.String()))
+	conv.addText(modelText, stringNode(s.text.String()))
 	for _, c := range s.calls {
 		if c.args.Len() > 0 {
 			c.value = stringNode(c.args.String())
 		}
-		if c.kind == called && c.name == "" {
-			t.cannotRead(&node{Line: s.line}, "a streamed tool call has no name")
+		if c.kind == toolCall && c.name == "" {
+			conv.cannotRead(&node{Line: s.line}, "a streamed tool call has no name")
 			continue
 		}
-		t.events = append(t.events, c.event)
+		conv.events = append(conv.events, c.event)
 	}
 	if s.usage.Model = strings.Clone(s.model); !s.usage.isZero() {
-		t.pay(bill{id: s.id, usage: s.usage, cost: s.cost}, 0)
+		conv.addUsage(usageRecord{id: s.id, usage: s.usage, cost: s.cost}, 0)
 	}
 	if !s.done {
-		t.cannotRead(&node{Line: s.line}, "this streamed response breaks off before its end")
+		conv.cannotRead(&node{Line: s.line}, "this streamed response breaks off before its end")
 	}
-	return t
+	return conv
 }
 
 func stringNode(s string) *node { return &node{Raw: string(quote(s))} }

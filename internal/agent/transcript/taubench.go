@@ -5,29 +5,31 @@ import (
 	"strings"
 )
 
-// tau-bench and its successor, whose files hold chat messages with the calls that each task expects.
+const formatTau = "tau-bench"
 
-func (t *talk) tauBench(n *node) {
-	if actions := n.Get("info").Get("task").Get("actions"); actions.IsList() {
-		t.expected = actions
-		t.recognise(formatTau)
-	}
-}
+// tauReader reads tau-bench and its successor, whose files hold chat messages with the calls that each task expects.
+type tauReader struct{ base }
 
-// tau2Bench gives each simulation its task's calls and the agent's model, which the file lists apart.
-func tau2Bench(talks []*talk, n *node) {
-	if !n.Get("simulations").IsList() {
-		return
+func (tauReader) record(f *finder, n *node) ([]*conversation, bool) {
+	if !n.Get("info").Get("task").Get("actions").IsList() && !n.Get("simulations").IsList() {
+		return nil, false
 	}
+	// tau2-bench lists the tasks and the agent's model apart from the simulations.
 	actions := map[string]*node{}
 	for task := range n.Get("tasks").All {
 		actions[task.Get("id").Text()] = task.Get("evaluation_criteria").Get("actions")
 	}
-	for _, t := range talks {
-		t.expected = cmp.Or(t.expected, actions[t.task])
-		t.model = cmp.Or(t.model, n.Path("info.agent_info.llm").Str())
-		t.recognise(formatTau)
+	convs := f.envelope(n)
+	for _, conv := range convs {
+		conv.expect(n, actions[conv.task])
 	}
+	return convs, true
+}
+
+func (conv *conversation) expect(n, actions *node) {
+	conv.expected = cmp.Or(n.Get("info").Get("task").Get("actions"), conv.expected, actions)
+	conv.model = cmp.Or(conv.model, n.Path("info.agent_info.llm").Str())
+	conv.setFormat(formatTau)
 }
 
 func expectedCalls(actions *node) *[]Call {

@@ -23,7 +23,7 @@ type trace struct {
 	// A tool's span often records no content, but the model's messages do, under the call's id.
 	args, results map[string]json.RawMessage
 	complete      map[string]bool // ids whose span has both, so that no copy is kept
-	wanted        string          // a tool that the model asked for
+	requested     string          // a tool that the model asked for
 	gotResult     bool            // the model was given a tool's result
 }
 
@@ -67,26 +67,26 @@ func (t *trace) span(id string) *span {
 	return t.spans[id]
 }
 
-func (t *trace) hear(in, out *talk, when period) {
+func (t *trace) addMessages(in, out *conversation, when period) {
 	for _, e := range slices.Concat(in.events, out.events) {
-		t.gotResult = t.gotResult || e.kind == returned
+		t.gotResult = t.gotResult || e.kind == toolResult
 		switch {
-		case e.kind == asked:
+		case e.kind == userText:
 			t.prompt.offer(e.value, when.start, true)
 		case e.id == "" || t.complete[e.id]:
-		case e.kind == called && t.args[e.id] == nil:
+		case e.kind == toolCall && t.args[e.id] == nil:
 			t.args[strings.Clone(e.id)] = arguments(e.value)
 			t.bytes += len(t.args[e.id])
-		case e.kind == returned && t.results[e.id] == nil:
+		case e.kind == toolResult && t.results[e.id] == nil:
 			t.results[strings.Clone(e.id)], _ = result(e.value)
 			t.bytes += len(t.results[e.id])
 		}
 	}
 	for _, e := range out.events {
-		if e.kind == said {
+		if e.kind == modelText {
 			t.answer.offer(e.value, when.end, false)
-		} else if e.kind == called && t.wanted == "" {
-			t.wanted = brief(strings.Clone(e.name))
+		} else if e.kind == toolCall && t.requested == "" {
+			t.requested = excerpt(strings.Clone(e.name))
 		}
 	}
 }
@@ -98,8 +98,7 @@ func (t *trace) finish() *Run {
 	isCopy := t.copies()
 	for _, s := range t.order {
 		if c := s.call; c != nil && !isCopy(s) {
-			c.Args = firstValue(c.Args, t.args[s.callID], arguments(nil))
-			c.Result = firstValue(c.Result, t.results[s.callID])
+			c.Args, c.Result = orElse(c.Args, orElse(t.args[s.callID], arguments(nil))), orElse(c.Result, t.results[s.callID])
 			t.Calls = append(t.Calls, *c)
 		}
 	}
@@ -109,8 +108,8 @@ func (t *trace) finish() *Run {
 	case t.Calls != nil:
 	case t.gotResult:
 		t.cannotRead("the model was given a tool's result" + noSpan)
-	case t.wanted != "":
-		t.Notes = append(t.Notes, "the model asked for "+t.wanted+noSpan)
+	case t.requested != "":
+		t.Notes = append(t.Notes, "the model asked for "+t.requested+noSpan)
 	case t.Answer == "":
 		t.cannotRead("the trace shows neither a tool's span nor an answer; instrument the tools, and turn on the capture of message content")
 	}
@@ -129,11 +128,4 @@ func (t *trace) copies() func(*span) bool {
 	return func(s *span) bool {
 		return !s.exact && (names[s.call.Name] || around[s] || s.nearest(func(p *span) bool { return p.exact }) != nil)
 	}
-}
-
-func firstValue(values ...json.RawMessage) json.RawMessage {
-	if i := slices.IndexFunc(values, func(v json.RawMessage) bool { return v != nil }); i >= 0 {
-		return values[i]
-	}
-	return nil
 }

@@ -3,25 +3,25 @@ package transcript
 // sumUsage counts the spans with no usage below them, since parents repeat their children's.
 func (t *trace) sumUsage() {
 	for _, s := range t.order {
-		for p := s.parent; s.bill != nil && p != nil && !p.billedBelow; p = p.parent {
-			p.billedBelow = true
+		for p := s.parent; s.recorded != nil && p != nil && !p.usageBelow; p = p.parent {
+			p.usageBelow = true
 		}
 	}
-	var bills []bill
-	unmetered := false
+	var usages []usageRecord
+	usageMissing := false
 	for _, s := range t.order {
 		switch {
-		case s.billedBelow:
-		case s.bill != nil:
+		case s.usageBelow:
+		case s.recorded != nil:
 			if named := s.nearest(func(p *span) bool { return p.model != "" }); named != nil {
-				s.bill.usage.Model = named.model
+				s.recorded.usage.Model = named.model
 			}
-			bills = append(bills, *s.bill)
-		case s.owes:
-			unmetered = unmetered || s.nearest(func(p *span) bool { return p.bill != nil && !p.billedBelow }) == nil
+			usages = append(usages, *s.recorded)
+		case s.needsUsage:
+			usageMissing = usageMissing || s.nearest(func(p *span) bool { return p.recorded != nil && !p.usageBelow }) == nil
 		}
 	}
-	t.account(bills, unmetered)
+	t.setUsage(usages, usageMissing)
 }
 
 // nearest searches a span and its ancestors. The bound also ends a cycle of parents.

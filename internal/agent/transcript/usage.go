@@ -6,10 +6,10 @@ import (
 	"time"
 )
 
-// bill is what one request recorded of its usage and cost. A cost of 0 is none:
+// usageRecord is what one request recorded of its usage and cost. A cost of 0 is none:
 // that is what loggers write for a model whose price they do not know.
-type bill struct {
-	id    string // of the response; a later bill replaces an earlier one
+type usageRecord struct {
+	id    string // of the response; a later record replaces an earlier one
 	usage Usage
 	cost  float64
 }
@@ -47,27 +47,27 @@ func dollars(n *node) float64 {
 	return 0
 }
 
-// charge records the usage that a response or message carries, for its events from the given one on.
-func (t *talk) charge(response *node, from int) {
+// readUsageOf records the usage that a response or message carries, for its events from the given one on.
+func (conv *conversation) readUsageOf(response *node, from int) {
 	usage := response.Get("usage")
-	b := bill{
+	b := usageRecord{
 		id:    response.Get("id").Str(),
 		usage: readUsage(usage, cmp.Or(response.Get("model"), response.Get("raw_data").Get("model")).Str()),
 		cost:  dollars(cmp.Or(usage.Get("cost"), response.Get("cost"))),
 	}
 	if !b.usage.isZero() || b.cost > 0 {
-		t.pay(b, from)
+		conv.addUsage(b, from)
 	}
 }
 
-func (t *talk) pay(b bill, from int) {
-	t.bills = append(t.bills, b)
-	t.meter(from)
+func (conv *conversation) addUsage(b usageRecord, from int) {
+	conv.usages = append(conv.usages, b)
+	conv.markCounted(from)
 }
 
-func (t *talk) meter(from int) {
-	for i := from; i < len(t.events); i++ {
-		t.events[i].metered = true
+func (conv *conversation) markCounted(from int) {
+	for i := from; i < len(conv.events); i++ {
+		conv.events[i].counted = true
 	}
 }
 

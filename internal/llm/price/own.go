@@ -56,7 +56,7 @@ func decodeOwn(n yamlfile.Node) (*list, error) {
 		errs.Add(n.Decode(&f.Models))
 	}
 	if f.Version.Value > formatVersion {
-		return nil, f.Version.Place.Errorf("these prices have version %d, and this evalgate reads up to %d; upgrade it", f.Version.Value, formatVersion)
+		return nil, f.Version.Place.Errorf("these prices have version %d, and this evalgate reads up to %d; upgrade evalgate", f.Version.Value, formatVersion)
 	}
 	if err := errs.Err(); err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func decodeOwn(n yamlfile.Node) (*list, error) {
 // model fills in what was left out, or says what is wrong.
 func (w writtenModel) model() (m model, fault string) {
 	if w.Rates.Input == nil || w.Rates.Output == nil {
-		return nil, "needs both input and output, in dollars a million tokens"
+		return nil, "needs both `input` and `output`, in dollars a million tokens"
 	}
 	tiers := slices.SortedFunc(slices.Values(w.Tiers), func(a, b writtenTier) int { return cmp.Compare(a.Above, b.Above) })
 	var r rates
@@ -100,7 +100,7 @@ func (w writtenModel) model() (m model, fault string) {
 		}
 		for _, v := range []float64{filled.input, filled.output, filled.cacheRead, filled.cacheWrite, filled.cacheWrite1h} {
 			if v < 0 || math.IsNaN(v) || math.IsInf(v, 0) {
-				return nil, "has a price that is not 0 or more"
+				return nil, "has a negative or invalid price; write a number, 0 or more"
 			}
 		}
 		m = append(m, filled)

@@ -9,7 +9,7 @@ import (
 	"github.com/evalgate/evalgate/internal/agent/transcript"
 )
 
-// What Cost names in place of a model, where a transcript leaves the cost open.
+// What Cost names in place of a model, when a transcript lacks what the cost needs.
 const (
 	NoModel = "(model not recorded)"
 	NoUsage = "(requests without recorded usage)"

@@ -111,8 +111,8 @@ func TestSpec(t *testing.T) {
 
 func TestBadPrices(t *testing.T) {
 	for written, want := range map[string]string{
-		"m: {input: 1}":                                 `evalgate.yaml:1:1: model "m" needs both input and output`,
-		"m: {input: -1, output: 1}":                     "not 0 or more",
+		"m: {input: 1}":                                 `evalgate.yaml:1:1: model "m" needs both ` + "`input` and `output`",
+		"m: {input: -1, output: 1}":                     "negative or invalid price",
 		"m: {input: 1, outputs: 1}":                     `did you mean "output"`,
 		"m: {input: 1, output: 1, tiers: [{input: 2}]}": "`above`",
 		"{version: 2, models: {}}":                      "version 2",

@@ -14,7 +14,7 @@ import (
 
 // choose returns the indexes of the calls that were meant for the server.
 // A client may know a server by any name, so the tools decide where the name does not.
-func (o offer) choose(calls []transcript.Call) ([]int, error) {
+func (o catalog) choose(calls []transcript.Call) ([]int, error) {
 	byServer := map[string][]int{}
 	for i, call := range calls {
 		if !check.IsOwnTool(call.Name) {
@@ -52,7 +52,7 @@ func (o offer) choose(calls []transcript.Call) ([]int, error) {
 }
 
 // share is the part of the tools called that the server has.
-func (o offer) share(calls []transcript.Call, indexes []int) float64 {
+func (o catalog) share(calls []transcript.Call, indexes []int) float64 {
 	called, offered := map[string]bool{}, map[string]bool{}
 	for _, i := range indexes {
 		called[calls[i].Name] = true
@@ -64,7 +64,7 @@ func (o offer) share(calls []transcript.Call, indexes []int) float64 {
 }
 
 // tool gives the server's name for a call's tool: hosts put the server's name before it.
-func (o offer) tool(call transcript.Call) (string, bool) {
+func (o catalog) tool(call transcript.Call) (string, bool) {
 	for _, name := range []string{call.Name, call.Name[len(prefix(call)):]} {
 		if _, ok := o.tools[name]; ok {
 			return name, true

@@ -52,7 +52,7 @@ func (c *client) close() {
 	_ = c.server.Stop(exitGrace)
 }
 
-// read skips lines that are no JSON, since many servers log to stdout.
+// read skips lines that are not JSON, since many servers log to stdout.
 func (c *client) read() {
 	defer close(c.replies)
 	lines := bufio.NewScanner(c.server.Stdout)
@@ -76,7 +76,7 @@ func (c *client) read() {
 	c.readErr = lines.Err()
 }
 
-// answer replies to a request of the server's. No model and no person is there to ask.
+// answer replies to a request of the server's. A replay has no model or user to ask.
 func answer(id gjson.Result, method string) message {
 	reply := message{ID: json.RawMessage(id.Raw)}
 	switch method {
@@ -126,7 +126,7 @@ func (c *client) ask(ctx context.Context, what, method string, params map[string
 			}
 		case <-limit.C:
 			_ = c.server.Stop(0)
-			return gjson.Result{}, c.server.Explain(fmt.Errorf("the server did not answer %s within %s (%s sets the limit)", what, c.timeout, timeoutVariable))
+			return gjson.Result{}, c.server.Explain(fmt.Errorf("the server did not answer %s within %s (set %s to wait longer)", what, c.timeout, timeoutVariable))
 		case <-ctx.Done():
 			return gjson.Result{}, ctx.Err()
 		}

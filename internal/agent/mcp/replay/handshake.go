@@ -18,19 +18,19 @@ const (
 	maxPages            = 1000
 )
 
-// offer is what a server says of itself.
-type offer struct {
+// catalog is a server's name and tools.
+type catalog struct {
 	name  string
 	tools map[string]json.RawMessage // each tool's argument schema
 }
 
-// greet opens a session or, where the server keeps none, does without.
-func (c *client) greet(ctx context.Context) (offer, error) {
+// initialize opens a session, or uses server/discover if the server has no sessions.
+func (c *client) initialize(ctx context.Context) (catalog, error) {
 	self := map[string]string{"name": "evalgate-replay", "version": "1"}
 	hello, err := c.ask(ctx, "initialize", "initialize",
 		map[string]any{"protocolVersion": sessionProtocol, "capabilities": struct{}{}, "clientInfo": self})
 	if err != nil {
-		return offer{}, err
+		return catalog{}, err
 	}
 	if hello.Get("result").Exists() {
 		return c.list(ctx, hello, "notifications/initialized")
@@ -42,13 +42,13 @@ func (c *client) greet(ctx context.Context) (offer, error) {
 	}
 	found, err := c.ask(ctx, "server/discover", "server/discover", map[string]any{})
 	if err != nil || !found.Get("result").Exists() {
-		return offer{}, cmp.Or(ctx.Err(), c.refused("initialize", hello))
+		return catalog{}, cmp.Or(ctx.Err(), c.refused("initialize", hello))
 	}
 	return c.list(ctx, found)
 }
 
-func (c *client) list(ctx context.Context, hello gjson.Result, notifications ...string) (offer, error) {
-	o := offer{
+func (c *client) list(ctx context.Context, hello gjson.Result, notifications ...string) (catalog, error) {
+	o := catalog{
 		name:  cmp.Or(hello.Get("result.serverInfo.name").Str, hello.Get(`result._meta.io\.modelcontextprotocol/serverInfo.name`).Str),
 		tools: map[string]json.RawMessage{},
 	}

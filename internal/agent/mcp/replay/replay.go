@@ -37,7 +37,7 @@ func Run(ctx context.Context, command []string, dir string, run *transcript.Run)
 	}
 	c := connect(server, limit)
 	defer c.close()
-	offered, err := c.greet(ctx)
+	offered, err := c.initialize(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func timeout() (time.Duration, error) {
 	}
 	limit, err := time.ParseDuration(setting)
 	if err != nil || limit <= 0 {
-		return 0, fmt.Errorf("%s is %q; write a length of time, such as 90s or 5m", timeoutVariable, setting)
+		return 0, fmt.Errorf("%s is %q; write a duration, such as 90s or 5m", timeoutVariable, setting)
 	}
 	return limit, nil
 }

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/evalgate/evalgate/internal/text"
@@ -39,16 +40,23 @@ func unknownCall(n *node) string {
 	return ""
 }
 
-// stray takes an object that was not understood.
-func (t *talk) stray(n *node) {
+// unknownRecord takes an object that was not understood.
+func (conv *conversation) unknownRecord(n *node) {
 	sign := unknownCall(n)
 	// These two report on calls that have records of their own.
 	if kind := n.Get("type").Str(); kind != "progress" && kind != "event_msg" && sign == "" {
 		sign = unknownCall(n.Get("data", "payload", "message", "item", "event", "part"))
 	}
 	if sign != "" {
-		t.cannotRead(n, "%q is a tool call or result in an unknown shape", sign)
+		conv.cannotRead(n, "%q is a tool call or result in an unknown shape", sign)
 	} else if role := n.Get("role").Str(); role != "" && role != "exit" && n.Get("content").IsSet() { // mini-swe-agent ends with an exit
-		t.cannotRead(n, "a message has the unknown role %q; looked for user, assistant, tool and system", brief(role))
+		conv.cannotRead(n, "a message has the unknown role %q; looked for user, assistant, tool and system", excerpt(role))
+	}
+}
+
+func (conv *conversation) unknownBlock(n *node) {
+	kind := n.Get("type").Str()
+	if sign := cmp.Or(unknownCall(n), kind); sign != "" && (namesCall(kind) || kind == "" || strings.HasPrefix(kind, "tool-")) {
+		conv.cannotRead(n, "the content block %.40q is a tool call or result in an unknown shape", sign)
 	}
 }
