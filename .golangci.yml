@@ -33,9 +33,9 @@ linters:
             - {pkg: github.com/evalgate/evalgate/internal/agent, desc: shared packages know no product}
             - {pkg: github.com/evalgate/evalgate/internal/triage, desc: shared packages know no product}
         github:
-          files: ["!**/eval/internal/github/**"]
+          files: ["!**/internal/githubrunner/**"]
           deny:
-            - {pkg: github.com/sethvargo/go-githubactions, desc: only eval/internal/github knows the runner}
+            - {pkg: github.com/sethvargo/go-githubactions, desc: go through internal/githubrunner to keep case text out of workflow commands}
 
 formatters:
   enable: [gofmt]

@@ -3,22 +3,16 @@ package eval
 import (
 	"context"
 	"os"
-	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/github"
 	"github.com/evalgate/evalgate/internal/console"
-	"github.com/evalgate/evalgate/internal/text"
 )
 
 // actionCommand takes its inputs from the environment, as action.yml sets it, and the token from standard input.
 type actionCommand struct{}
 
 func (actionCommand) Run(ctx context.Context, c *console.Console) error {
-	token, err := text.ReadAll("the token", c.In, 64<<10)
-	if err != nil {
-		return err
-	}
-	return console.Exit(github.Action(ctx, c, strings.TrimSpace(string(token))))
+	return console.Exit(github.Action(ctx, c))
 }
 
 type commentCommand struct {

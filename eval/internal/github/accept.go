@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/internal/githubapi"
+	"github.com/evalgate/evalgate/internal/githubrunner"
 )
 
 // acceptance is what the label covers on the pull requests behind an event.
@@ -18,19 +20,19 @@ type acceptance struct {
 }
 
 // findAcceptance accepts nothing for a pull request that it cannot read, and warns.
-func findAcceptance(ctx context.Context, r *runner, a api, e event, c Commenting) acceptance {
+func findAcceptance(ctx context.Context, r *githubrunner.Runner, a githubapi.Client, e event, c Commenting) acceptance {
 	var all acceptance
 	if c.Label == none {
 		return all
 	}
 	numbers, err := pullRequests(ctx, a, e)
 	if err != nil {
-		r.warnf("cannot find the pull requests of this commit: %v; give the job the permission `pull-requests: read`", err)
+		r.Warnf("cannot find the pull requests of this commit: %v; give the job the permission `pull-requests: read`", err)
 	}
 	for _, number := range numbers {
 		found, err := thread{a, c, number}.acceptance(ctx)
 		if err != nil {
-			r.warnf("cannot read what the label `%s` covers on pull request %d, so it accepts nothing: %v", c.Label, number, err)
+			r.Warnf("cannot read what the label `%s` covers on pull request %d, so it accepts nothing: %v", c.Label, number, err)
 			continue
 		}
 		all = acceptance{all.labelled || found.labelled, append(all.covered, found.covered...)}
@@ -64,28 +66,28 @@ func (t thread) acceptance(ctx context.Context) (acceptance, error) {
 		return acceptance{}, err
 	}
 	if t.Mode != never {
-		own, err := t.comments(ctx)
+		own, last, err := t.comments(ctx)
 		if err != nil {
 			return acceptance{}, err
 		}
 		if len(own) > 0 {
-			return acceptance{true, own[len(own)-1].state.covers(now.labelEvent)}, nil
+			return acceptance{true, last.covers(now.labelEvent)}, nil
 		}
 	}
 	covered, err := t.listedInNotice(ctx, now)
-	if refused(err) {
+	if githubapi.Refused(err) {
 		err = fmt.Errorf("%w; accepting without a comment needs the permission `checks: read`", err)
 	}
 	return acceptance{true, covered}, err
 }
 
 // findingsNotice lists the findings where there is no comment to hold them: even a read-only token can leave a notice.
-func (c Commenting) findingsNotice(res *result.Result) annotation {
-	return annotation{level: notice, title: c.noticeTitle(), message: strings.Join(acceptable(res), " ")}
+func (c Commenting) findingsNotice(res *result.Result) githubrunner.Annotation {
+	return githubrunner.Annotation{Level: githubrunner.Notice, Title: c.noticeTitle(), Message: strings.Join(acceptable(res), " ")}
 }
 
 func (c Commenting) noticeTitle() string {
-	return plainTitle(strings.TrimSpace("evalgate: changes that a label can accept " + c.Key))
+	return githubrunner.Title(strings.TrimSpace("evalgate: changes that a label can accept " + c.Key))
 }
 
 // listedInNotice returns the findings of the last run on the head commit that ended before the label was added.
@@ -100,7 +102,7 @@ func (t thread) listedInNotice(ctx context.Context, now pullState) ([]string, er
 			Slug string `json:"slug"`
 		} `json:"app"`
 	}
-	runs, err := list[checkRun](ctx, t.api, "/commits/"+now.head+"/check-runs?filter=all&status=completed", "check_runs")
+	runs, err := githubapi.List[checkRun](ctx, t.api, "/commits/"+now.head+"/check-runs?filter=all&status=completed", "check_runs")
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +111,7 @@ func (t thread) listedInNotice(ctx context.Context, now pullState) ([]string, er
 		if run.App.Slug != "github-actions" || run.Output.Annotations == 0 || run.Ended.After(now.addedAt) {
 			continue
 		}
-		notes, err := list[struct {
+		notes, err := githubapi.List[struct {
 			Level   string `json:"annotation_level"`
 			Title   string `json:"title"`
 			Message string `json:"message"`
@@ -118,7 +120,7 @@ func (t thread) listedInNotice(ctx context.Context, now pullState) ([]string, er
 			return nil, err
 		}
 		for _, note := range notes {
-			if note.Level == notice && note.Title == t.noticeTitle() {
+			if note.Level == githubrunner.Notice && note.Title == t.noticeTitle() {
 				return strings.Fields(note.Message), nil
 			}
 		}

@@ -14,19 +14,23 @@ import (
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/githubapi"
+	"github.com/evalgate/evalgate/internal/githubrunner"
 )
 
 // step is one run of the Action.
 type step struct {
 	inputs
-	runner *runner
-	api    api
+	runner *githubrunner.Runner
+	api    githubapi.Client
 	event  event
 }
 
 // Action runs the gate as action.yml describes. It publishes whatever happened, and only then returns the exit status.
-func Action(ctx context.Context, c *console.Console, token string) int {
-	s := step{runner: newRunner(c), api: newAPI(token)}
+func Action(ctx context.Context, c *console.Console) int {
+	s := step{runner: githubrunner.New(c)}
+	token, tokenErr := s.runner.Token()
+	s.api = githubapi.ForWorkflow(token)
 	var inputErr, eventErr, dirErr error
 	s.inputs, inputErr = readInputs(s.runner)
 	s.event, eventErr = readEvent()
@@ -45,7 +49,7 @@ func Action(ctx context.Context, c *console.Console, token string) int {
 		Config: s.config, Out: s.out, Shard: s.shard, Merge: s.merge, Fork: s.event.fork(),
 		Accepts: func(f result.Finding) bool { return slices.Contains(accepted().covered, f.ID) },
 	}
-	err := errors.Join(inputErr, eventErr, dirErr)
+	err := errors.Join(tokenErr, inputErr, eventErr, dirErr)
 	if err == nil && s.shard == "" {
 		var b base
 		b, err = findBase(ctx, s.api, s.event, cmp.Or(s.base, s.queuedPushBase(ctx)))
@@ -66,26 +70,26 @@ func Action(ctx context.Context, c *console.Console, token string) int {
 }
 
 func (s step) publish(ctx context.Context, res *result.Result, accepted func() acceptance) {
-	s.runner.outputResult(res)
-	s.runner.outputPaths(s.out)
+	outputResult(s.runner, res)
+	outputPaths(s.runner, s.out)
 	if res.Verdict == result.Partial {
 		return
 	}
-	level, remark, footer := failure, "", ""
+	level, remark, footer := githubrunner.Error, "", ""
 	listed := s.Label != none && len(acceptable(res)) > 0
 	if listed && s.event.PullRequest != nil {
 		footer = s.advice(res, accepted().labelled, accepted().covered)
 	}
 	if s.reportOnly && res.Verdict == result.Failed {
-		level, remark = warning, "report only: this does not fail the job"
+		level, remark = githubrunner.Warning, "report only: this does not fail the job"
 		footer += "\n<sub>" + remark + "</sub>\n"
 	}
-	s.runner.summarise(res, footer)
+	writeSummary(s.runner, res, footer)
 	// The merging job reports a shard's error, and a cancelled run has no result.
 	if s.event.PullRequest != nil && s.shard == "" && ctx.Err() == nil && !s.comment(ctx, res, remark) && listed {
-		s.runner.annotate(s.findingsNotice(res))
+		s.runner.Annotate(s.findingsNotice(res))
 	}
-	s.runner.annotateResult(ctx, res, level)
+	annotateResult(ctx, s.runner, res, level)
 }
 
 // comment reports whether it wrote one.
@@ -98,15 +102,15 @@ func (s step) comment(ctx context.Context, res *result.Result, remark string) bo
 	address, err := thread{s.api, s.Commenting, pr.Number}.post(ctx, draft{res, pr.Head.SHA, run, remark})
 	switch {
 	case errors.Is(err, errSuperseded):
-		s.runner.console.Notef("no comment: %v", err)
-	case refused(err) && s.event.fork():
-		s.runner.console.Notef("no comment: the token of this pull request is read-only. The verdict is in the job's summary, and a `workflow_run` job can post it.")
-	case refused(err):
-		s.runner.warnf("cannot comment: %v; give the job the permission `pull-requests: write`, or set the input `comment: never`", err)
+		s.runner.Notef("no comment: %v", err)
+	case githubapi.Refused(err) && s.event.fork():
+		s.runner.Notef("no comment: the token of this pull request is read-only. The verdict is in the job's summary, and a `workflow_run` job can post it.")
+	case githubapi.Refused(err):
+		s.runner.Warnf("cannot comment: %v; give the job the permission `pull-requests: write`, or set the input `comment: never`", err)
 	case err != nil:
-		s.runner.warnf("cannot comment: %v", err)
+		s.runner.Warnf("cannot comment: %v", err)
 	case address != "":
-		s.runner.output("comment-url", address)
+		s.runner.Output("comment-url", address)
 		return true
 	}
 	return false

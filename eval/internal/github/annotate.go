@@ -5,83 +5,51 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
-
-	"github.com/sethvargo/go-githubactions"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/internal/agent/check"
-	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/git"
+	"github.com/evalgate/evalgate/internal/githubrunner"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
-// The levels. A step shows ten annotations of each.
-const (
-	failure  = "error"
-	warning  = "warning"
-	notice   = "notice"
-	perLevel = 10
-)
-
-type annotation struct {
-	level, title, message string
-	place                 diag.Place
-}
-
-// annotate writes a plain line of the log once the level is full.
-func (r *runner) annotate(a annotation) {
-	message := console.Safe(text.Excerpt(a.message, 4000))
-	if r.shown[a.level]++; r.shown[a.level] > perLevel {
-		r.console.Notef("%s: %s", a.title, message)
-		return
-	}
-	fields := githubactions.CommandProperties{"title": plainTitle(a.title)}
-	if a.place.File != "" {
-		fields["file"], fields["line"] = console.Safe(a.place.File), strconv.Itoa(max(1, a.place.Line))
-	}
-	r.IssueCommand(&githubactions.Command{Name: a.level, Message: message, Properties: fields})
-}
-
-func plainTitle(title string) string { return console.Safe(text.Excerpt(title, 250)) }
-
 // annotateResult marks, at level, as much of what failed the gate as a step shows.
-func (r *runner) annotateResult(ctx context.Context, res *result.Result, level string) {
+func annotateResult(ctx context.Context, r *githubrunner.Runner, res *result.Result, level string) {
 	root, err := git.Run(ctx, "rev-parse", "--show-toplevel")
 	if err != nil {
-		root = r.Getenv("GITHUB_WORKSPACE")
+		root = os.Getenv("GITHUB_WORKSPACE")
 	}
 	seen := map[diag.Place]bool{}
 	reasons, evidence := failures(res)
 	for i, a := range append(reasons, evidence...) {
-		a.level, a.place = level, inRepository(root, a.place)
-		if i >= len(reasons) && (a.place.File == "" || seen[a.place]) {
+		a.Level, a.Place = level, inRepository(root, a.Place)
+		if i >= len(reasons) && (a.Place.File == "" || seen[a.Place]) {
 			continue
 		}
-		if r.shown[level] >= perLevel {
+		if r.Full(level) {
 			return
 		}
-		seen[a.place] = true
-		r.annotate(a)
+		seen[a.Place] = true
+		r.Annotate(a)
 	}
 }
 
 // failures lists why the gate did not pass, and then the assertions and cases behind that.
-func failures(res *result.Result) (reasons, evidence []annotation) {
+func failures(res *result.Result) (reasons, evidence []githubrunner.Annotation) {
 	for _, p := range res.Errors {
-		reasons = append(reasons, annotation{title: "evalgate could not evaluate", message: p.Message, place: p.Place})
+		reasons = append(reasons, githubrunner.Annotation{Title: "evalgate could not evaluate", Message: p.Message, Place: p.Place})
 	}
-	var items, others []annotation
+	var items, others []githubrunner.Annotation
 	for _, f := range res.Findings {
 		if f.Accepted {
 			continue
 		}
 		title := strings.TrimSuffix("evalgate: "+f.Suite, ": ")
-		reasons = append(reasons, annotation{title: title, message: join(f.Message, f.Hint), place: f.Place})
+		reasons = append(reasons, githubrunner.Annotation{Title: title, Message: join(f.Message, f.Hint), Place: f.Place})
 		for _, item := range f.Items {
-			items = append(items, annotation{title: title + ": " + item.ID, message: cmp.Or(item.Detail, f.Message), place: item.Place})
+			items = append(items, githubrunner.Annotation{Title: title + ": " + item.ID, Message: cmp.Or(item.Detail, f.Message), Place: item.Place})
 		}
 	}
 	for _, s := range res.Suites {
@@ -91,14 +59,14 @@ func failures(res *result.Result) (reasons, evidence []annotation) {
 		title := "evalgate: " + s.Name
 		for _, f := range s.Failures {
 			if f.Status == check.Failed {
-				evidence = append(evidence, annotation{title: title, message: "failed in " + text.Count(f.Runs, "run") + ": " + f.Text, place: f.Place})
+				evidence = append(evidence, githubrunner.Annotation{Title: title, Message: "failed in " + text.Count(f.Runs, "run") + ": " + f.Text, Place: f.Place})
 			}
 		}
 		for _, e := range s.Examples {
 			// With a baseline, a case that was already wrong is not this change's doing.
 			if e.Change == result.Broke || e.Failing && s.Comparison == nil {
 				message := cmp.Or(e.Error, "expected "+e.Expected+", got "+e.Got)
-				others = append(others, annotation{title: strings.TrimSuffix(title+": "+e.ID, ": "), message: join(message, e.Why), place: e.Place})
+				others = append(others, githubrunner.Annotation{Title: strings.TrimSuffix(title+": "+e.ID, ": "), Message: join(message, e.Why), Place: e.Place})
 			}
 		}
 	}

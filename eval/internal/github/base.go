@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/url"
 	"os"
 	"strings"
 
 	"github.com/evalgate/evalgate/internal/git"
+	"github.com/evalgate/evalgate/internal/githubapi"
 )
 
 // base is what to compare with. Its zero value means nothing.
@@ -18,7 +21,7 @@ type base struct {
 }
 
 // findBase finds the base that the input or else the event names, and fetches it.
-func findBase(ctx context.Context, a api, e event, input string) (base, error) {
+func findBase(ctx context.Context, a githubapi.Client, e event, input string) (base, error) {
 	if e.Name == "pull_request_target" && e.PullRequest != nil && mergeParent(ctx, e) == "" && !checkedOut(ctx, e.PullRequest.Head.SHA) {
 		return base{}, errors.New("on `pull_request_target` the checkout holds the base, not the change, so any change would pass; run on `pull_request`, and comment on forks from a `workflow_run` job")
 	}
@@ -34,15 +37,15 @@ func findBase(ctx context.Context, a api, e event, input string) (base, error) {
 	}
 	b, err := find(ctx, a, e)
 	if err == nil && b.commit != "" {
-		b.commit, err = fetch(ctx, b.commit, a.token)
+		b.commit, err = fetch(ctx, b.commit, a.Token)
 	}
 	return b, err
 }
 
-func baseFinder(e event, input string) func(context.Context, api, event) (base, error) {
+func baseFinder(e event, input string) func(context.Context, githubapi.Client, event) (base, error) {
 	switch {
 	case !noCommit(input):
-		return func(context.Context, api, event) (base, error) { return base{input, input}, nil }
+		return func(context.Context, githubapi.Client, event) (base, error) { return base{input, input}, nil }
 	case e.PullRequest != nil || e.Name == "pull_request":
 		return pullRequestBase
 	case e.Name == "merge_group":
@@ -56,7 +59,7 @@ func baseFinder(e event, input string) func(context.Context, api, event) (base, 
 // noCommit reports whether a name is empty, or the zeros that precede a new branch.
 func noCommit(name string) bool { return strings.Trim(name, "0") == "" }
 
-func pullRequestBase(ctx context.Context, a api, e event) (base, error) {
+func pullRequestBase(ctx context.Context, a githubapi.Client, e event) (base, error) {
 	pr := e.PullRequest
 	if pr == nil {
 		return base{}, errors.New("the event names no pull request; set the input `base`")
@@ -90,7 +93,7 @@ func mergeParent(ctx context.Context, e event) string {
 	return ""
 }
 
-func mergeGroupBase(_ context.Context, _ api, e event) (base, error) {
+func mergeGroupBase(_ context.Context, _ githubapi.Client, e event) (base, error) {
 	if e.MergeGroup == nil || e.MergeGroup.BaseSHA == "" {
 		return base{}, errors.New("the event names no merge group; set the input `base`")
 	}
@@ -99,7 +102,7 @@ func mergeGroupBase(_ context.Context, _ api, e event) (base, error) {
 
 // pushBase is the previous commit of the default or a protected branch. Other branches are
 // compared with their merge base with the default one, or a second push would hide the first.
-func pushBase(ctx context.Context, a api, e event) (base, error) {
+func pushBase(ctx context.Context, a githubapi.Client, e event) (base, error) {
 	trunk, pushed := e.Repository.DefaultBranch, branchName(e.Ref)
 	onTrunk := trunk == "" || pushed == trunk
 	switch {
@@ -111,15 +114,24 @@ func pushBase(ctx context.Context, a api, e event) (base, error) {
 	return mergeBaseOf(ctx, a, trunk, cmp.Or(e.After, os.Getenv("GITHUB_SHA")))
 }
 
-func mergeBaseOf(ctx context.Context, a api, target, head string) (base, error) {
+func mergeBaseOf(ctx context.Context, a githubapi.Client, target, head string) (base, error) {
 	if !shallow(ctx) {
 		if sha, err := git.Run(ctx, "merge-base", "--end-of-options", "origin/"+target, head); err == nil {
 			return base{sha, target}, nil
 		}
 	}
-	sha, err := a.mergeBase(ctx, target, head)
+	// A shallow checkout lacks the merge base, so ask GitHub.
+	var reply struct {
+		Commit struct{ SHA string } `json:"merge_base_commit"`
+	}
+	err := a.Call(ctx, http.MethodGet, "/compare/"+escapeRef(target)+"..."+escapeRef(head)+"?per_page=1", nil, &reply)
+	if err == nil && reply.Commit.SHA == "" {
+		err = errors.New("they have no common commit")
+	}
 	if err != nil {
 		return base{}, fmt.Errorf("cannot find the merge base of %s and %s: %w; set the input `base`", short(head), target, err)
 	}
-	return base{sha, target}, nil
+	return base{reply.Commit.SHA, target}, nil
 }
+
+func escapeRef(ref string) string { return strings.ReplaceAll(url.PathEscape(ref), "%2F", "/") }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -28,51 +27,33 @@ type draft struct {
 
 // post creates or edits the comment, and returns its address; "" if the mode asks for none.
 func (t thread) post(ctx context.Context, p draft) (string, error) {
-	own, err := t.comments(ctx)
+	own, last, err := t.comments(ctx)
 	if err != nil {
 		return "", err
 	}
-	var last comment
-	if len(own) > 0 {
-		last = own[len(own)-1]
-	} else if t.Mode == onFailure && p.result.Passed {
+	if len(own) == 0 && t.Mode == onFailure && p.result.Passed {
 		return "", nil
 	}
 	now, labelErr := t.current(ctx)
-	if last.ID != 0 && p.olderThan(last.state, now.head) {
+	if len(own) > 0 && p.olderThan(last, now.head) {
 		return "", errSuperseded
 	}
-	if last.ID == 0 && now.labelEvent != 0 {
+	if len(own) == 0 && now.labelEvent != 0 {
 		// Before the first comment, the label can only cover what a notice listed.
-		last.state.Listed, _ = t.listedInNotice(ctx, now)
+		last.Listed, _ = t.listedInNotice(ctx, now)
 	}
 	// If the label cannot be read, list nothing new: a label that is already on would seem to cover it.
-	next := last.state
+	next := last
 	if labelErr == nil {
-		next = commentState{Listed: acceptable(p.result), Label: now.labelEvent, Covered: last.state.covers(now.labelEvent)}
+		next = commentState{Listed: acceptable(p.result), Label: now.labelEvent, Covered: last.covers(now.labelEvent)}
 	}
 	next.Version, next.Key, next.Head, next.Run = stateVersion, t.Key, p.head, p.run
-	if last.state.Head == p.head && last.state.Run > p.run && acceptedMeanwhile(p.result, next.covers(now.labelEvent)) {
+	if last.Head == p.head && last.Run > p.run && acceptedMeanwhile(p.result, next.covers(now.labelEvent)) {
 		return "", errSuperseded
 	}
 	marker := next.marker()
 	footer := t.advice(p.result, now.labelEvent != 0, next.covers(now.labelEvent)) + t.signature(p)
-	body := map[string]string{"body": marker + report.Folded(p.result, commentLimit-len(marker)-len(footer)) + footer}
-
-	if last.ID != 0 {
-		err = t.api.call(ctx, http.MethodPatch, fmt.Sprintf("/issues/comments/%d", last.ID), body, &last)
-	} else if err = t.api.call(ctx, http.MethodPost, fmt.Sprintf("/issues/%d/comments", t.number), body, &last); err == nil {
-		// A retry, or a run at the same moment, may have made a second one.
-		own, _ = t.comments(ctx)
-	}
-	if err != nil {
-		return "", err
-	}
-	for i := 0; i < len(own)-1; i++ {
-		// Only the latest counts, and the next run tries again.
-		_ = t.api.call(ctx, http.MethodDelete, fmt.Sprintf("/issues/comments/%d", own[i].ID), nil, nil)
-	}
-	return last.URL, nil
+	return t.api.PutComment(ctx, t.number, t.marked, own, marker+report.Folded(p.result, commentLimit-len(marker)-len(footer))+footer)
 }
 
 // olderThan reports whether the comment is about a later commit. Runs are numbered as they start, and a re-run keeps its number.
@@ -125,7 +106,7 @@ func (t thread) signature(p draft) string {
 	}
 	parts = append(parts, "commit "+short(p.head))
 	if server := os.Getenv("GITHUB_SERVER_URL"); server != "" && p.run != 0 {
-		parts = append(parts, fmt.Sprintf("[run](%s/%s/actions/runs/%d)", server, t.api.repository, p.run))
+		parts = append(parts, fmt.Sprintf("[run](%s/%s/actions/runs/%d)", server, t.api.Repository, p.run))
 	}
 	if p.remark != "" {
 		parts = append(parts, p.remark)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/githubapi"
 )
 
 // event is what started the workflow.
@@ -32,16 +33,12 @@ type repository struct {
 }
 
 type pullRequest struct {
-	Number      int     `json:"number"`
-	Head        branch  `json:"head"`
-	Base        branch  `json:"base"`
-	MergedAt    string  `json:"merged_at"`
-	MergeCommit string  `json:"merge_commit_sha"`
-	Labels      []label `json:"labels"`
-}
-
-type label struct {
-	Name string `json:"name"`
+	Number      int               `json:"number"`
+	Head        branch            `json:"head"`
+	Base        branch            `json:"base"`
+	MergedAt    string            `json:"merged_at"`
+	MergeCommit string            `json:"merge_commit_sha"`
+	Labels      []githubapi.Label `json:"labels"`
 }
 
 type branch struct {

@@ -12,6 +12,8 @@ import (
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/githubapi"
+	"github.com/evalgate/evalgate/internal/githubrunner"
 )
 
 const maxResults = 256 << 20
@@ -19,15 +21,15 @@ const maxResults = 256 << 20
 // Comment posts the results.json of the run that started this workflow_run job, and returns the exit status.
 // The file is untrusted: its text is escaped, and it has no say in where the comment goes.
 func Comment(ctx context.Context, c *console.Console, token, path string, how Commenting) int {
-	r := newRunner(c)
-	if err := postResults(ctx, r, newAPI(token), path, how); err != nil {
-		r.annotate(annotation{level: failure, title: "evalgate could not comment", message: err.Error()})
+	r := githubrunner.New(c)
+	if err := postResults(ctx, r, githubapi.ForWorkflow(token), path, how); err != nil {
+		r.Annotate(githubrunner.Annotation{Level: githubrunner.Error, Title: "evalgate could not comment", Message: err.Error()})
 		return console.CannotJudge
 	}
 	return console.Passed
 }
 
-func postResults(ctx context.Context, r *runner, a api, path string, how Commenting) (err error) {
+func postResults(ctx context.Context, r *githubrunner.Runner, a githubapi.Client, path string, how Commenting) (err error) {
 	e, err := readEvent()
 	if err != nil {
 		return err
@@ -37,7 +39,7 @@ func postResults(ctx context.Context, r *runner, a api, path string, how Comment
 		return errors.New("posting a results.json needs a `workflow_run` event to find its pull request; use the recipe fork-comment.yml")
 	}
 	if run.Event != "pull_request" || how.Mode == never {
-		r.console.Notef("no comment: the run was not for a pull request, or `comment` is `never`")
+		r.Notef("no comment: the run was not for a pull request, or `comment` is `never`")
 		return nil
 	}
 	res, err := readUntrusted(path)
@@ -49,7 +51,7 @@ func postResults(ctx context.Context, r *runner, a api, path string, how Comment
 		return err
 	}
 	if number == 0 {
-		r.console.Notef("no comment: no open pull request is at %s any more", short(run.HeadSHA))
+		r.Notef("no comment: no open pull request is at %s any more", short(run.HeadSHA))
 		return nil
 	}
 	remark := "as reported by the pull request's own run"
@@ -63,12 +65,12 @@ func postResults(ctx context.Context, r *runner, a api, path string, how Comment
 		}
 	}()
 	address, err := thread{a, how, number}.post(ctx, draft{res, run.HeadSHA, run.ID, remark})
-	if refused(err) {
+	if githubapi.Refused(err) {
 		return fmt.Errorf("%w; give the job the permission `pull-requests: write`", err)
 	}
 	if address != "" {
-		r.output("comment-url", address)
-		r.console.Notef("commented: %s", address)
+		r.Output("comment-url", address)
+		r.Notef("commented: %s", address)
 	}
 	return err
 }
@@ -94,9 +96,9 @@ func readUntrusted(path string) (*result.Result, error) {
 }
 
 // pullRequestOf finds the open pull request that is still at the run's commit, or 0. For a fork the event names none.
-func pullRequestOf(ctx context.Context, a api, run *workflowRun) (int, error) {
+func pullRequestOf(ctx context.Context, a githubapi.Client, run *workflowRun) (int, error) {
 	owner, _, _ := strings.Cut(run.HeadRepository.FullName, "/")
-	pulls, err := list[pullRequest](ctx, a, "/pulls?state=open&head="+url.QueryEscape(owner+":"+run.HeadBranch), "")
+	pulls, err := githubapi.List[pullRequest](ctx, a, "/pulls?state=open&head="+url.QueryEscape(owner+":"+run.HeadBranch), "")
 	if err != nil {
 		return 0, err
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/evalgate/evalgate/internal/githubrunner"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -37,22 +38,22 @@ type inputs struct {
 }
 
 // readInputs returns what it could read even with an error, so that the error can be published.
-func readInputs(r *runner) (inputs, error) {
+func readInputs(r *githubrunner.Runner) (inputs, error) {
 	in := inputs{
 		Commenting: Commenting{
-			Mode:  cmp.Or(text.Fold(r.GetInput("comment")), always),
-			Key:   r.GetInput("comment_key"),
-			Label: cmp.Or(r.GetInput("accept_label"), defaultLabel),
+			Mode:  cmp.Or(text.Fold(r.Input("comment")), always),
+			Key:   r.Input("comment-key"),
+			Label: cmp.Or(r.Input("accept-label"), defaultLabel),
 		},
-		dir:      cmp.Or(r.GetInput("working_directory"), "."),
-		config:   cmp.Or(r.GetInput("config"), defaultConfig),
-		out:      cmp.Or(r.GetInput("out"), "reports"),
-		base:     r.GetInput("base"),
-		baseline: r.GetInput("baseline"),
-		shard:    r.GetInput("shard"),
-		post:     r.GetInput("post_results"),
+		dir:      cmp.Or(r.Input("working-directory"), "."),
+		config:   cmp.Or(r.Input("config"), defaultConfig),
+		out:      cmp.Or(r.Input("out"), "reports"),
+		base:     r.Input("base"),
+		baseline: r.Input("baseline"),
+		shard:    r.Input("shard"),
+		post:     r.Input("post-results"),
 	}
-	for line := range strings.Lines(r.GetInput("merge")) {
+	for line := range strings.Lines(r.Input("merge")) {
 		if line = strings.TrimSpace(line); line != "" {
 			in.merge = append(in.merge, line)
 		}
@@ -73,7 +74,7 @@ func readInputs(r *runner) (inputs, error) {
 		in.Mode = never
 	}
 	var err error
-	if in.reportOnly, err = text.Bool(cmp.Or(r.GetInput("report_only"), "false")); err != nil {
+	if in.reportOnly, err = text.Bool(cmp.Or(r.Input("report-only"), "false")); err != nil {
 		errs = append(errs, fmt.Errorf("the input `report-only`: %w", err))
 	}
 	if in.shard != "" && in.merge != nil || in.post != "" && (in.shard != "" || in.merge != nil) {

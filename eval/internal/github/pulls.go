@@ -6,13 +6,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/evalgate/evalgate/internal/githubapi"
 )
 
 // maxCommits is how many of a push's last commits are traced to their pull requests.
 const maxCommits = 100
 
 // pullRequests lists the pull requests whose changes an event brings. With an error it may list some.
-func pullRequests(ctx context.Context, a api, e event) ([]int, error) {
+func pullRequests(ctx context.Context, a githubapi.Client, e event) ([]int, error) {
 	switch {
 	case e.PullRequest != nil:
 		return []int{e.PullRequest.Number}, nil
@@ -30,7 +32,7 @@ func pullRequests(ctx context.Context, a api, e event) ([]int, error) {
 }
 
 // queued follows the queue's branches, each named pr-NUMBER-PARENT, from the group's head down to its base.
-func queued(ctx context.Context, a api, group *mergeGroup) ([]int, error) {
+func queued(ctx context.Context, a githubapi.Client, group *mergeGroup) ([]int, error) {
 	type reference struct {
 		Ref    string
 		Object struct{ SHA string }
@@ -52,7 +54,7 @@ func queued(ctx context.Context, a api, group *mergeGroup) ([]int, error) {
 		}
 		if queue == nil {
 			prefix := "heads/" + branchName(ref[:cut+1])
-			if err := a.call(ctx, http.MethodGet, "/git/matching-refs/"+escapeRef(prefix), nil, &queue); err != nil {
+			if err := a.Call(ctx, http.MethodGet, "/git/matching-refs/"+escapeRef(prefix), nil, &queue); err != nil {
 				return numbers, err
 			}
 		}
@@ -64,7 +66,7 @@ func queued(ctx context.Context, a api, group *mergeGroup) ([]int, error) {
 }
 
 // pushed lists a push's pull requests, newest first. It asks GitHub rather than commit messages, which anyone can write.
-func pushed(ctx context.Context, a api, e event) ([]pullRequest, error) {
+func pushed(ctx context.Context, a githubapi.Client, e event) ([]pullRequest, error) {
 	commits := []string{e.After}
 	for _, c := range slices.Backward(e.Commits) {
 		if c.ID != e.After && len(commits) < maxCommits {
@@ -73,13 +75,13 @@ func pushed(ctx context.Context, a api, e event) ([]pullRequest, error) {
 	}
 	var found []pullRequest
 	for _, commit := range commits {
-		pulls, err := list[pullRequest](ctx, a, "/commits/"+commit+"/pulls", "")
+		pulls, err := githubapi.List[pullRequest](ctx, a, "/commits/"+commit+"/pulls", "")
 		if err != nil {
 			return found, err
 		}
 		for _, pr := range pulls {
 			mergedHere := pr.MergedAt != "" && pr.Base.Ref == branchName(e.Ref)
-			openFromHere := pr.Head.SHA == e.After && pr.Head.Ref == branchName(e.Ref) && strings.EqualFold(pr.Head.Repo.FullName, a.repository)
+			openFromHere := pr.Head.SHA == e.After && pr.Head.Ref == branchName(e.Ref) && strings.EqualFold(pr.Head.Repo.FullName, a.Repository)
 			if (mergedHere || openFromHere) && !slices.ContainsFunc(found, func(p pullRequest) bool { return p.Number == pr.Number }) {
 				found = append(found, pr)
 			}

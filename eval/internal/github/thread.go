@@ -7,58 +7,32 @@ import (
 	"slices"
 	"strings"
 	"time"
-)
 
-// actionsBot writes the comments of any workflow's own token.
-const actionsBot = "github-actions[bot]"
+	"github.com/evalgate/evalgate/internal/githubapi"
+)
 
 // thread is one pull request, as one job's comment and label see it.
 type thread struct {
-	api api
+	api githubapi.Client
 	Commenting
 	number int
 }
 
-type comment struct {
-	ID   int64  `json:"id"`
-	Body string `json:"body"`
-	URL  string `json:"html_url"`
-	User struct {
-		Login string `json:"login"`
-	} `json:"user"`
-	state commentState
+// marked reports whether a comment's text has this job's marker.
+func (t thread) marked(body string) bool {
+	state, ok := parseState(body)
+	return ok && state.Key == t.Key
 }
 
-// comments lists this job's own comments, oldest first. Anyone can write the marker, so the author must match too.
-func (t thread) comments(ctx context.Context) ([]comment, error) {
-	all, err := list[comment](ctx, t.api, fmt.Sprintf("/issues/%d/comments", t.number), "")
-	if err != nil {
-		return nil, err
+// comments lists this job's own comments, oldest first, with the state in the last.
+func (t thread) comments(ctx context.Context) (own []githubapi.Comment, last commentState, err error) {
+	own, err = t.api.OwnComments(ctx, t.number, t.marked)
+	for _, c := range own {
+		if last, _ = parseState(c.Body); last.Version > stateVersion {
+			return nil, last, fmt.Errorf("a newer evalgate wrote %s: update the Action, or delete that comment", c.URL)
+		}
 	}
-	var own []comment
-	var self string
-	for _, c := range all {
-		var marked bool
-		if c.state, marked = parseState(c.Body); !marked || c.state.Key != t.Key {
-			continue
-		}
-		if c.User.Login != actionsBot && self == "" {
-			if self, err = t.api.login(ctx); err != nil {
-				return nil, err
-			}
-			if self == "" {
-				self = actionsBot
-			}
-		}
-		if c.User.Login != actionsBot && c.User.Login != self {
-			continue
-		}
-		if c.state.Version > stateVersion {
-			return nil, fmt.Errorf("a newer evalgate wrote %s: update the Action, or delete that comment", c.URL)
-		}
-		own = append(own, c)
-	}
-	return own, nil
+	return own, last, err
 }
 
 // pullState is a pull request as it is now. A re-run's event is out of date.
@@ -71,19 +45,14 @@ type pullState struct {
 
 func (t thread) current(ctx context.Context) (pullState, error) {
 	var pr pullRequest
-	if err := t.api.call(ctx, http.MethodGet, fmt.Sprintf("/pulls/%d", t.number), nil, &pr); err != nil {
+	if err := t.api.Call(ctx, http.MethodGet, fmt.Sprintf("/pulls/%d", t.number), nil, &pr); err != nil {
 		return pullState{}, err
 	}
 	now := pullState{head: pr.Head.SHA}
 	if !slices.ContainsFunc(pr.Labels, t.isLabel) {
 		return now, nil
 	}
-	events, err := list[struct {
-		ID    int64     `json:"id"`
-		Event string    `json:"event"`
-		Label label     `json:"label"`
-		At    time.Time `json:"created_at"`
-	}](ctx, t.api, fmt.Sprintf("/issues/%d/events", t.number), "")
+	events, err := t.api.IssueEvents(ctx, t.number)
 	if err != nil {
 		return now, err
 	}
@@ -98,6 +67,6 @@ func (t thread) current(ctx context.Context) (pullState, error) {
 	return now, nil
 }
 
-func (c Commenting) isLabel(l label) bool {
+func (c Commenting) isLabel(l githubapi.Label) bool {
 	return c.Label != none && strings.EqualFold(l.Name, c.Label)
 }

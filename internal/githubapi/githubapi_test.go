@@ -1,4 +1,4 @@
-package github
+package githubapi
 
 import (
 	"net/http"
@@ -13,10 +13,10 @@ func TestRateLimitIsNotARefusal(t *testing.T) {
 		return &web.StatusError{Response: web.Response{Status: http.StatusForbidden, Body: []byte(message)}}
 	}
 	limited := forbidden("You have exceeded a secondary rate limit.")
-	if _, wait := web.Temporary(limited); wait != time.Minute || refused(limited) {
-		t.Errorf("a secondary rate limit waits %v, refused: %v", wait, refused(limited))
+	if _, wait := web.Temporary(limited); wait != time.Minute || Refused(limited) {
+		t.Errorf("a secondary rate limit waits %v, refused: %v", wait, Refused(limited))
 	}
-	if !refused(forbidden("Resource not accessible by integration")) {
+	if !Refused(forbidden("Resource not accessible by integration")) {
 		t.Error("a read-only token is not taken for refused")
 	}
 }
