@@ -11,7 +11,7 @@ type initCommand struct{}
 
 func (initCommand) Help() string {
 	return `Looks in the current folder for labelled cases, predictions, rules, models, workflows and
-transcripts. Writes evalgate.yaml with floors just under today's figures, and a GitHub workflow,
+transcripts. Writes evalgate.yaml with minimum scores just under the current ones, and a GitHub workflow,
 and has git ignore the reports. It overwrites nothing.
 
 Examples:

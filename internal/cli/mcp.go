@@ -3,9 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/evalgate/evalgate/internal/agent/checkpoint"
 	"github.com/evalgate/evalgate/internal/agent/mcp/mcpserver"
@@ -14,8 +12,8 @@ import (
 
 type mcpCommand struct {
 	Workflows []string `sep:"none" placeholder:"DIR" help:"A folder that workflows may load from; its YAML graphs become tools. May be repeated."`
-	HTTP      string   `placeholder:"[HOST:]PORT" help:"Serve streamable HTTP instead of stdio. A host other than loopback takes a token in EVALGATE_MCP_TOKEN."`
-	Record    string   `xor:"record" placeholder:"FILE" help:"Append the recording to this file (default: a file for each run, under recordings in the state's folder)."`
+	HTTP      string   `placeholder:"[HOST:]PORT" help:"Serve streamable HTTP instead of stdio. Any host but loopback needs a token in EVALGATE_MCP_TOKEN."`
+	Record    string   `xor:"record" placeholder:"FILE" help:"Append the recording to this file (default: a file for each run, in recordings/ under --state)."`
 	NoRecord  bool     `xor:"record" help:"Record nothing."`
 
 	runFlags    `embed:""`
@@ -33,17 +31,9 @@ Examples:
 }
 
 func (m *mcpCommand) Run(ctx context.Context, c *console.Console) (err error) {
-	config := mcpserver.Config{
-		Version: console.Version(), Workflows: m.Workflows, Runs: checkpoint.Dir(filepath.Join(m.folder(), "runs")), Notef: c.Notef,
-		Recording: mcpserver.Recording{File: m.Record, Run: m.RunID, Task: m.Task},
-	}
+	config := mcpserver.Config{Version: console.Version(), Workflows: m.Workflows, Runs: checkpoint.Dir(filepath.Join(m.folder(), "runs")), Notef: c.Notef}
 	if !m.NoRecord {
-		config.Recording.Dir = filepath.Join(m.folder(), "recordings")
-	}
-	if !m.NoRecord && m.HTTP == "" {
-		source, leave := m.source(m.Record, append([]string{mcpserver.Name}, m.Workflows...))
-		defer leave()
-		config.Recording.Run, config.Recording.Always = source.Run, m.Record+m.RunID+m.Task != ""
+		config.Recording = mcpserver.Recording{File: m.Record, Dir: filepath.Join(m.folder(), "recordings"), Run: m.RunID, Task: m.Task}
 	}
 	if config.Triage, err = m.triage(ctx, c); err != nil {
 		return err
@@ -55,7 +45,7 @@ func (m *mcpCommand) Run(ctx context.Context, c *console.Console) (err error) {
 	if err != nil {
 		return err
 	}
-	return errors.Join(m.serve(ctx, c, server), server.Close())
+	return errors.Join(server.Serve(ctx, m.HTTP), server.Close())
 }
 
 func (m *mcpCommand) triage(ctx context.Context, c *console.Console) (t mcpserver.Triage, err error) {
@@ -70,17 +60,4 @@ func (m *mcpCommand) triage(ctx context.Context, c *console.Console) (t mcpserve
 		t.Actor, err = m.actor(ctx)
 	}
 	return t, err
-}
-
-func (m *mcpCommand) serve(ctx context.Context, c *console.Console, server *mcpserver.Server) error {
-	if m.HTTP == "" {
-		return server.ServeStdio(ctx)
-	}
-	token := strings.TrimSpace(os.Getenv(mcpserver.TokenVariable))
-	listener, err := mcpserver.Listen(m.HTTP, token)
-	if err != nil {
-		return err
-	}
-	c.Notef("Serving MCP at http://%s/mcp", listener.Addr())
-	return server.ServeStreams(ctx, listener, token)
 }

@@ -3,17 +3,15 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"github.com/evalgate/evalgate/internal/agent/graphdef"
 	"github.com/evalgate/evalgate/internal/agent/mcp/graphtools"
 	"github.com/evalgate/evalgate/internal/agent/workflow"
 	"github.com/evalgate/evalgate/internal/console"
-	"github.com/evalgate/evalgate/internal/text"
 )
 
 type workflowCommand struct {
-	Check   workflowCheck   `cmd:"" help:"Find a workflow's faults, and say which assertions are only prose."`
+	Check   workflowCheck   `cmd:"" help:"Lint a workflow, and list the assertions that are prose and cannot be checked."`
 	Diagram workflowDiagram `cmd:"" help:"Draw a workflow as a Mermaid flowchart."`
 }
 
@@ -32,60 +30,29 @@ Examples:
 }
 
 func (cmd workflowCheck) Run(c *console.Console) error {
-	if graphdef.IsFile(cmd.File) {
-		g, err := graphdef.Read(cmd.File)
-		if err != nil {
-			return err
-		}
-		return cmd.print(c, graphtools.Outline(g))
-	}
-	w, err := workflow.Read(cmd.File)
+	outline, err := graphtools.Outline(cmd.File)
 	if err != nil {
 		return err
 	}
-	return cmd.print(c, w.Outline())
-}
-
-func (cmd workflowCheck) print(c *console.Console, outline workflow.Outline) error {
-	counts := map[workflow.Severity]int{}
-	for _, p := range outline.Problems {
-		counts[p.Severity]++
-		if !cmd.JSON {
-			fmt.Fprintln(c.Out, console.Safe(p.String()))
-		} else if p.Severity == workflow.Error {
+	failures := outline.Problems.Only(workflow.Error)
+	if cmd.JSON {
+		for _, p := range failures {
 			c.Notef("%s", p)
 		}
-	}
-	if cmd.JSON {
 		encoder := json.NewEncoder(c.Out)
 		encoder.SetEscapeHTML(false)
 		encoder.SetIndent("", "  ")
-		if err := encoder.Encode(outline); err != nil {
-			return err
-		}
+		err = encoder.Encode(outline)
 	} else {
-		fmt.Fprintln(c.Out, console.Safe(cmd.File+": "+summarise(outline, counts)))
+		for _, p := range outline.Problems {
+			fmt.Fprintln(c.Out, console.Safe(p.String()))
+		}
+		fmt.Fprintln(c.Out, console.Safe(cmd.File+": "+outline.Summary()))
 	}
-	if counts[workflow.Error] > 0 {
+	if err == nil && len(failures) > 0 {
 		return console.Exit(console.Failed)
 	}
-	return nil
-}
-
-func summarise(outline workflow.Outline, counts map[workflow.Severity]int) string {
-	assertions, checkable := 0, 0
-	for _, step := range outline.Steps {
-		for _, a := range step.Assertions {
-			if assertions++; a.Checkable {
-				checkable++
-			}
-		}
-	}
-	parts := []string{text.Count(len(outline.Steps), "step")}
-	if assertions > 0 {
-		parts = append(parts, fmt.Sprintf("%d of %s checkable", checkable, text.Count(assertions, "assertion")))
-	}
-	return strings.Join(append(parts, text.Count(counts[workflow.Error], "error"), text.Count(counts[workflow.Warning], "warning")), ", ")
+	return err
 }
 
 type workflowDiagram struct {
@@ -101,17 +68,9 @@ Example:
 }
 
 func (cmd workflowDiagram) Run(c *console.Console) error {
-	if graphdef.IsFile(cmd.File) {
-		g, err := graphdef.Load(cmd.File)
-		if err == nil {
-			_, err = fmt.Fprint(c.Out, g.Chart(nil).Mermaid())
-		}
-		return err
+	chart, err := graphdef.LoadChart(cmd.File)
+	if err == nil {
+		_, err = fmt.Fprint(c.Out, chart.Mermaid())
 	}
-	w, err := workflow.Load(cmd.File)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprint(c.Out, w.Chart().Mermaid())
 	return err
 }

@@ -6,7 +6,7 @@ import (
 	"io"
 )
 
-// meter stands under a parser that reads ahead. It turns offsets into lines,
+// meter sits under a parser that reads ahead. It turns offsets into lines,
 // and stops a record that passes MaxRecord before it fills the memory.
 type meter struct {
 	io.Reader

@@ -6,7 +6,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// misspelt returns an error if a folded key is a slip for a guarded field's name.
+// misspelt returns an error if a folded key is a typo of a guarded field's name.
 func (r *reader) misspelt(field int, key string) error {
 	if !r.spec.Fields[field].Guarded {
 		return nil
@@ -17,5 +17,5 @@ func (r *reader) misspelt(field int, key string) error {
 	if max(len(key)-len(name), len(name)-len(key)) > slips || key[0] != name[0] || key == name || levenshtein.ComputeDistance(key, name) > slips {
 		return nil
 	}
-	return fmt.Errorf("%q would be passed over; did you mean %q? If not, rename it", key, name)
+	return fmt.Errorf("%q would be ignored; did you mean %q? If not, rename it", key, name)
 }

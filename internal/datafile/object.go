@@ -31,7 +31,7 @@ func (r *reader) emitObject(line int, members []member) error {
 		for _, name := range names {
 			value, count := lookUp(members, name)
 			if count > 1 {
-				return r.skip(line, "the key %q is repeated in this record", name)
+				return r.skip(line, "the key %q is repeated in this record; remove one", name)
 			}
 			r.found[i] = r.found[i] || count == 1
 			if r.row.Values[i] = clean(value); r.row.Values[i] != "" {

@@ -35,7 +35,7 @@ type Field struct {
 // Spec says what to read.
 type Spec struct {
 	Fields []Field
-	Lists  []string // keys of a top-level object under which the records may stand
+	Lists  []string // keys of a top-level object under which the records may be
 }
 
 // Row is one record. The reader reuses it, but not its strings.
@@ -52,7 +52,7 @@ type BadRecord struct{ error }
 
 func (b BadRecord) Unwrap() error { return b.error }
 
-// ReadFile yields the records of a file, and an error for each fault.
+// ReadFile yields the records of a file, and an error for each problem.
 func ReadFile(path string, spec Spec) iter.Seq2[*Row, error] {
 	return func(yield func(*Row, error) bool) {
 		f, err := os.Open(path)
@@ -89,7 +89,7 @@ func Read(name string, in io.Reader, spec Spec) iter.Seq2[*Row, error] {
 
 var errStopped = errors.New("the caller has stopped reading")
 
-// reader holds what the formats share: the fields wanted and the row in hand.
+// reader holds what the formats share: the fields wanted and the current row.
 type reader struct {
 	name  string
 	spec  Spec

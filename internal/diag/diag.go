@@ -1,4 +1,4 @@
-// Package diag describes faults in users' files: where, why and how to fix them.
+// Package diag describes errors in users' files: where, why and how to fix them.
 package diag
 
 import (
@@ -31,7 +31,7 @@ func (p Place) Errorf(format string, args ...any) error {
 	return &Error{Place: p, Cause: fmt.Errorf(format, args...)}
 }
 
-// Error is a fault at a place.
+// Error is an error at a place.
 type Error struct {
 	Place Place
 	Cause error

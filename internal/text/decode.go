@@ -16,7 +16,7 @@ import (
 )
 
 // NewReader decodes UTF-8, or UTF-16 with a byte-order mark. Other bytes end
-// the stream with an error, which ReadError words.
+// the stream with an error, which ReadError explains.
 func NewReader(r io.Reader) io.Reader {
 	return transform.NewReader(bufio.NewReaderSize(r, 64<<10), unicode.BOMOverride(encoding.UTF8Validator))
 }
@@ -46,7 +46,7 @@ func ReadAll(name string, r io.Reader, limit int) ([]byte, error) {
 		return nil, ReadError(diag.Place{File: name, Line: 1 + bytes.Count(data, []byte("\n"))}, err)
 	}
 	if len(data) > limit {
-		return nil, diag.Place{File: name}.Errorf("the file is over the limit of %d MiB", limit>>20)
+		return nil, diag.Place{File: name}.Errorf("the file is over the limit of %d MiB; split it", limit>>20)
 	}
 	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), nil
 }

@@ -54,7 +54,7 @@ func (e *Entries[T]) UnmarshalNode(n Node) error {
 	})
 }
 
-// Decode fills the value that into points to, and reports every fault.
+// Decode fills the value that into points to, and reports every error.
 //
 // Struct keys are the `yaml` tags (",inline" flattens a struct), in any letter
 // case; an unknown or repeated key is an error. A field of type diag.Place gets
@@ -123,7 +123,7 @@ func (n Node) eachPair(fold func(string) string, visit func(string, Pair) error)
 	for _, p := range n.Pairs() {
 		key := fold(p.Key.Value)
 		if first, repeated := lines[key]; repeated {
-			errs.Add(p.Key.Place().Errorf("the key %q is repeated; it is also on line %d", key, first))
+			errs.Add(p.Key.Place().Errorf("the key %q is repeated; it is also on line %d, so remove one", key, first))
 			continue
 		}
 		lines[key] = p.Key.Line

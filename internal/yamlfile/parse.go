@@ -1,4 +1,4 @@
-// Package yamlfile reads users' YAML strictly, and reports every fault with its place.
+// Package yamlfile reads users' YAML strictly, and reports every error with its place.
 package yamlfile
 
 import (
@@ -90,7 +90,7 @@ func syntaxError(name string, data []byte, err error) error {
 	}
 	if tab := regexp.MustCompile(`(?m)^ *\t`).FindIndex(data); tab != nil {
 		if line := 1 + bytes.Count(data[:tab[0]], []byte("\n")); line-at.Line <= 1 && at.Line-line <= 1 {
-			return diag.Place{File: name, Line: line}.Errorf("YAML is indented with spaces, and this line has a tab")
+			return diag.Place{File: name, Line: line}.Errorf("YAML is indented with spaces, and this line has a tab; replace it")
 		}
 	}
 	if strings.Contains(cause, "mapping values are not allowed") {

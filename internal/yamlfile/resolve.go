@@ -48,7 +48,7 @@ func (r *resolver) resolve(n *yaml.Node, depth int) (int, error) {
 	return size, nil
 }
 
-// joinDecimalCommas mends {a: 0,8}, which YAML reads as a: 0 and a key 8 with no value.
+// joinDecimalCommas repairs {a: 0,8}, which YAML reads as a: 0 and a key 8 with no value.
 func joinDecimalCommas(n *yaml.Node) {
 	if n.Style&yaml.FlowStyle == 0 {
 		return

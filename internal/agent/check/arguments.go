@@ -14,7 +14,7 @@ import (
 // depth; a list always has the same length and order.
 func fits(want, got any, extra bool) bool {
 	switch want := want.(type) {
-	case *test:
+	case *boundMatcher:
 		return want.accepts(got)
 	case []any:
 		list, ok := got.([]any)
@@ -37,7 +37,7 @@ func fits(want, got any, extra bool) bool {
 }
 
 func isIgnored(want any) bool {
-	t, ok := want.(*test)
+	t, ok := want.(*boundMatcher)
 	return ok && t.ignores()
 }
 
@@ -82,7 +82,7 @@ func differences(path string, want, got any, extra bool) []difference {
 func (d difference) String() string {
 	path := strings.TrimPrefix(d.path, ".")
 	want, got := expression.ShowAs(path, d.want), expression.ShowAs(path, d.got)
-	if t, ok := d.want.(*test); ok {
+	if t, ok := d.want.(*boundMatcher); ok {
 		want = t.String()
 	}
 	wantList, isList := d.want.([]any)

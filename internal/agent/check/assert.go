@@ -9,16 +9,16 @@ import (
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
-// assertion is something that an author wrote.
+// assertion is an expression, or prose, that a user wrote.
 type assertion struct {
 	check  Check
-	source string           // of expr; the assertion's own text unless checks: binds it
+	source string           // of expr; the assertion's own text unless `checks` maps it
 	expr   *expression.Expr // nil for prose
 }
 
 func newAssertion(text string, e *expression.Expr, at diag.Place) assertion {
 	text = strings.TrimSpace(text)
-	check := demand(at, "%s", oneLine(text))
+	check := newCheck(at, "%s", oneLine(text))
 	check.Written = true
 	return assertion{check, text, e}
 }
@@ -32,7 +32,7 @@ func (a assertion) decide(r *recording, env expression.Env) Check {
 	}
 	r.offerCalls(a.expr, env)
 	if outcome := a.expr.Test(env); !outcome.Holds {
-		return a.check.unless(oneLine(a.source), outcome.Actual)
+		return a.check.failIfFound(oneLine(a.source), outcome.Actual)
 	}
 	return a.check
 }
@@ -59,7 +59,7 @@ func newAsserts(sources []yamlfile.At[string]) (asserts, error) {
 	return all, errs.Err()
 }
 
-func (all asserts) judge(r *recording, v *Verdict) error {
+func (all asserts) grade(r *recording, v *Verdict) error {
 	env := expression.Env{"answer": r.Answer}
 	for _, a := range all {
 		v.Checks = append(v.Checks, a.decide(r, env))

@@ -9,7 +9,7 @@ import (
 
 // group is the expected calls that ask for the same.
 type group struct {
-	*wanted
+	*expectedCall
 	waiting    []int // the indexes of those that have no call yet
 	candidates []int // calls that may fit
 	free, next int   // cursors in candidates: of the search for a free call, and for one to win over
@@ -32,7 +32,7 @@ func assign(m *matching) (missing []int, taken []bool) {
 	for i := range m.wanted {
 		key := m.wanted[i].key
 		if byKey[key] == nil {
-			byKey[key] = &group{wanted: &m.wanted[i]}
+			byKey[key] = &group{expectedCall: &m.wanted[i]}
 			a.groups = append(a.groups, byKey[key])
 		}
 		byKey[key].waiting = append(byKey[key].waiting, i)
@@ -70,7 +70,7 @@ func (a *assignment) pairIdentical(byKey map[string]*group) (paired int) {
 			if !names[name] {
 				continue
 			}
-			if g := byKey[expression.Key([]any{name, a.arguments(call)})]; g != nil && len(g.waiting) > 0 && a.fits(g.wanted, call) {
+			if g := byKey[expression.Key([]any{name, a.arguments(call)})]; g != nil && len(g.waiting) > 0 && a.fits(g.expectedCall, call) {
 				a.owner[call], g.waiting = g, g.waiting[1:]
 				paired++
 				break
@@ -80,11 +80,11 @@ func (a *assignment) pairIdentical(byKey map[string]*group) (paired int) {
 	return paired
 }
 
-// narrow gives each group its candidates, and puts the choosiest first.
+// narrow gives each group its candidates, and puts those with the fewest first.
 func (a *assignment) narrow() {
 	x := newIndex(a.recording, a.names())
 	for _, g := range a.groups {
-		g.candidates = x.candidates(g.wanted)
+		g.candidates = x.candidates(g.expectedCall)
 	}
 	slices.SortStableFunc(a.groups, func(g, h *group) int { return cmp.Compare(len(g.candidates), len(h.candidates)) })
 }
@@ -107,14 +107,14 @@ func (a *assignment) round() (progress bool) {
 func (a *assignment) augment(g *group) bool {
 	for g.free < len(g.candidates) && !a.overLimit() {
 		call := g.candidates[g.free]
-		if g.free++; a.owner[call] == nil && a.fits(g.wanted, call) {
+		if g.free++; a.owner[call] == nil && a.fits(g.expectedCall, call) {
 			a.owner[call] = g
 			return true
 		}
 	}
 	for g.next < len(g.candidates) && !a.overLimit() {
 		call := g.candidates[g.next]
-		if g.next++; a.seen[call] || a.owner[call] == nil || a.owner[call] == g || !a.fits(g.wanted, call) {
+		if g.next++; a.seen[call] || a.owner[call] == nil || a.owner[call] == g || !a.fits(g.expectedCall, call) {
 			continue
 		}
 		if a.seen[call] = true; a.augment(a.owner[call]) {

@@ -13,7 +13,7 @@ type binding struct {
 	failure  *report // any in which the agent gave up the step
 }
 
-// attempt is the stretch of a run that is judged, with its reports.
+// attempt is the stretch of a run that is graded, with its reports.
 type attempt struct {
 	from, to int
 	reports  []report

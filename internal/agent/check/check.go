@@ -1,5 +1,5 @@
-// Package check decides, from the recording alone, whether an agent's run met
-// a workflow's assertions and a suite's expectations.
+// Package check grades an agent's recorded run against a workflow, assertions,
+// expected calls and requirements. It calls no model and no tool.
 package check
 
 import (
@@ -23,20 +23,20 @@ type Spec struct {
 	Require  *Require                              `yaml:"require"`
 }
 
-// Checker judges runs. It is safe for concurrent use.
+// Checker grades runs. It is safe for concurrent use.
 type Checker struct {
 	parts []part
 	graph *graph // nil without one
 	tasks []string
 }
 
-// part is one kind of demand on a run.
+// part is one kind of check.
 type part interface {
-	judge(r *recording, v *Verdict) error
+	grade(r *recording, v *Verdict) error
 	terms() []Term
 }
 
-// New compiles a spec, and reports all its faults. Its paths are relative to dir.
+// New compiles a spec, and reports all its errors. Its paths are relative to dir.
 func New(spec Spec, dir string) (*Checker, error) {
 	c := &Checker{}
 	var errs diag.List
@@ -75,15 +75,15 @@ func refuseChecks(spec Spec) error {
 	if len(spec.Checks) == 0 {
 		return nil
 	}
-	return spec.Checks[0].Place.Errorf("checks: gives a meaning to the prose of a workflow, and this suite has none; put expressions about the whole run under assert:")
+	return spec.Checks[0].Place.Errorf("`checks` is only valid with `workflow`; put expressions about the whole run under `assert`")
 }
 
-// Check judges one run. An error means that it cannot be judged.
+// Check grades one run. An error means that it cannot be graded.
 func (c *Checker) Check(run *transcript.Run) (Verdict, error) {
 	var v Verdict
 	r := newRecording(run)
 	for _, p := range c.parts {
-		if err := p.judge(r, &v); err != nil {
+		if err := p.grade(r, &v); err != nil {
 			return Verdict{}, err
 		}
 	}
@@ -93,7 +93,7 @@ func (c *Checker) Check(run *transcript.Run) (Verdict, error) {
 // Tasks lists the tasks for which a file names expected calls.
 func (c *Checker) Tasks() []string { return c.tasks }
 
-// Terms lists the checker's demands. No two have the same Value, though some share a Name.
+// Terms lists what the checker requires. No two have the same Value, though some share a Name.
 func (c *Checker) Terms() []Term {
 	var terms []Term
 	for _, p := range c.parts {
@@ -102,13 +102,13 @@ func (c *Checker) Terms() []Term {
 	return distinct(terms)
 }
 
-// demand starts a check of the whole run.
-func demand(at diag.Place, format string, args ...any) Check {
+// newCheck starts a check of the whole run, as passed.
+func newCheck(at diag.Place, format string, args ...any) Check {
 	return Check{Step: -1, Text: expression.Line(fmt.Sprintf(format, args...)), Status: Passed, Place: at}
 }
 
-// unless fails the check if anything was found against it.
-func (c Check) unless(expected, found string) Check {
+// failIfFound fails the check unless found is empty.
+func (c Check) failIfFound(expected, found string) Check {
 	if found != "" {
 		c.Status, c.Expected, c.Actual = Failed, expression.Line(expected), expression.Line(found)
 	}

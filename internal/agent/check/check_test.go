@@ -56,8 +56,8 @@ func record(calls ...string) *transcript.Run {
 	return run
 }
 
-// judge returns the steps' statuses, and then a line for each check that did not pass.
-func judge(tb testing.TB, c *Checker, run *transcript.Run) string {
+// grade returns the steps' statuses, and then a line for each check that did not pass.
+func grade(tb testing.TB, c *Checker, run *transcript.Run) string {
 	tb.Helper()
 	v, err := c.Check(run)
 	if err != nil {
@@ -101,11 +101,11 @@ func TestCallsAreBoundToSteps(t *testing.T) {
 		find, bad, lock, fix = `find -> {"ok":true,"id":1}`, `find -> {"ok":false,"id":1}`, `lock -> {}`, `fix -> {"id":1}`
 		notOK                = "\nfailed: result.ok: result.ok is false"
 	)
-	told := func(step int, status, more string) string {
+	reported := func(step int, status, more string) string {
 		return fmt.Sprintf(`mcp_my_flows_report_step_result {"step_number":%d,"status":%q%s} -> {}`, step, status, more)
 	}
 	c := build(t, "workflow: w.md", map[string]string{"w.md": twoSteps})
-	for _, test := range []struct {
+	for _, boundMatcher := range []struct {
 		name, want string
 		calls      []string
 	}{
@@ -118,22 +118,22 @@ func TestCallsAreBoundToSteps(t *testing.T) {
 		{"an error", "passed[0] failed[1 2]\nfailed: the step calls lock, then fix: calls[1] lock failed with {}", []string{find, "!" + lock, fix}},
 		{"no result", "failed[0] skipped[]\nfailed: the step calls find: calls[0] find has no recorded result\nfailed: result.ok: result has no value", []string{"find"}},
 		{"tools out of order", "passed[0] failed[2]\nfailed: the step calls lock, then fix: fix was not called after lock; in this step the run called lock\nfailed: result.id == ID: result has no field \"id\": it is {}", []string{find, fix, lock}},
-		{"stops early", "passed[0] failed[]\nfailed: the step calls lock, then fix: lock was not called; the run ended before this step", []string{find, told(0, "passed", "")}},
-		{"a report closes the step", "failed[0] skipped[]" + notOK, []string{bad, told(0, "passed", ""), find, lock, fix}},
-		{"a repeated report does not reopen it", "failed[0] skipped[]" + notOK, []string{bad, told(0, "passed", ""), find, told(0, "passed", ""), lock, fix}},
-		{"a rejected report is none", "passed[0 2] passed[3 4]", []string{bad, "!" + told(0, "failed", ""), find, lock, fix}},
-		{"an early report is passed over", "passed[1] passed[3 4]", []string{told(1, "passed", ""), find, told(0, "passed", ""), lock, fix, told(1, "passed", "")}},
-		{"the agent gives up", "failed[0] skipped[]\nfailed: the agent reports no failure: the agent reported step 0 as failed: stale", []string{find, told(0, "failed", `,"error_message":"stale"`), lock, fix}},
-		{"on a step that is not there", "passed[0] passed[1 2]\nfailed: the agent reports no failure: the agent reported step 2 as failed", []string{find, lock, fix, told(2, "failed", "")}},
-		{"a reworded claim", "failed[0] skipped[]" + notOK + " (false claim)", []string{bad, told(0, "passed", `,"assertion_results":[{"assertion":"it is ok","passed":true}]`)}},
-		{"an honest report", "failed[0] skipped[]" + notOK, []string{bad, told(0, "passed", `,"assertion_results":[{"assertion":"result.ok","passed":false}]`)}},
-		{"the recording overrules a variable", "passed[0] failed[2 3]\nfailed: result.id == ID: result.id is 2; ID is 1", []string{find, told(0, "passed", `,"output_variables":{"ID":2}`), lock, `fix -> {"id":2}`}},
-		{"the agent fills a gap", "passed[0] passed[2 3]", []string{`find -> {"ok":true}`, told(0, "passed", `,"output_variables":{"ID":1}`), lock, fix}},
-		{"the last attempt is judged", "passed[3] passed[4 5]", []string{bad, told(0, "failed", ""), "reset_workflow", find, lock, fix}},
-		{"a reset at the end hides nothing", "failed[0] skipped[]" + notOK, []string{bad, told(0, "passed", ""), "reset_workflow"}},
+		{"stops early", "passed[0] failed[]\nfailed: the step calls lock, then fix: lock was not called; the run ended before this step", []string{find, reported(0, "passed", "")}},
+		{"a report closes the step", "failed[0] skipped[]" + notOK, []string{bad, reported(0, "passed", ""), find, lock, fix}},
+		{"a repeated report does not reopen it", "failed[0] skipped[]" + notOK, []string{bad, reported(0, "passed", ""), find, reported(0, "passed", ""), lock, fix}},
+		{"a rejected report is none", "passed[0 2] passed[3 4]", []string{bad, "!" + reported(0, "failed", ""), find, lock, fix}},
+		{"an early report is passed over", "passed[1] passed[3 4]", []string{reported(1, "passed", ""), find, reported(0, "passed", ""), lock, fix, reported(1, "passed", "")}},
+		{"the agent gives up", "failed[0] skipped[]\nfailed: the agent reports no failure: the agent reported step 0 as failed: stale", []string{find, reported(0, "failed", `,"error_message":"stale"`), lock, fix}},
+		{"on a step that is not there", "passed[0] passed[1 2]\nfailed: the agent reports no failure: the agent reported step 2 as failed", []string{find, lock, fix, reported(2, "failed", "")}},
+		{"a reworded claim", "failed[0] skipped[]" + notOK + " (false claim)", []string{bad, reported(0, "passed", `,"assertion_results":[{"assertion":"it is ok","passed":true}]`)}},
+		{"an honest report", "failed[0] skipped[]" + notOK, []string{bad, reported(0, "passed", `,"assertion_results":[{"assertion":"result.ok","passed":false}]`)}},
+		{"the recording overrules a variable", "passed[0] failed[2 3]\nfailed: result.id == ID: result.id is 2; ID is 1", []string{find, reported(0, "passed", `,"output_variables":{"ID":2}`), lock, `fix -> {"id":2}`}},
+		{"the agent fills a gap", "passed[0] passed[2 3]", []string{`find -> {"ok":true}`, reported(0, "passed", `,"output_variables":{"ID":1}`), lock, fix}},
+		{"the last attempt is judged", "passed[3] passed[4 5]", []string{bad, reported(0, "failed", ""), "reset_workflow", find, lock, fix}},
+		{"a reset at the end hides nothing", "failed[0] skipped[]" + notOK, []string{bad, reported(0, "passed", ""), "reset_workflow"}},
 	} {
-		if got := judge(t, c, record(test.calls...)); got != test.want {
-			t.Errorf("%s:\n%s\nwant:\n%s", test.name, got, test.want)
+		if got := grade(t, c, record(boundMatcher.calls...)); got != boundMatcher.want {
+			t.Errorf("%s:\n%s\nwant:\n%s", boundMatcher.name, got, boundMatcher.want)
 		}
 	}
 }
@@ -147,7 +147,7 @@ func TestStepsThatShareATool(t *testing.T) {
 		"passed[0] failed[]":    record("get -> 1"),
 		"failed[0] skipped[]":   record("!get -> 1", "get -> 2"),
 	} {
-		if got, _, _ := strings.Cut(judge(t, c, run), "\n"); got != want {
+		if got, _, _ := strings.Cut(grade(t, c, run), "\n"); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -155,7 +155,7 @@ func TestStepsThatShareATool(t *testing.T) {
 
 func TestTheAgentsWordVerifiesNothing(t *testing.T) {
 	c := build(t, "workflow: w.md", map[string]string{"w.md": "### WORKFLOW STEP: Count\n### TOOL: list\n### OUTPUTS:\n- result.n -> N\n### ASSERT:\n- N > 0\n"})
-	got := judge(t, c, record("list -> []", `report_step_result {"step_number":0,"status":"passed","output_variables":{"N":5}}`))
+	got := grade(t, c, record("list -> []", `report_step_result {"step_number":0,"status":"passed","output_variables":{"N":5}}`))
 	if want := "passed[0]\nunverified: N > 0"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -170,7 +170,7 @@ func TestNoPrefixHidesATool(t *testing.T) {
 			if name == "mcp_my_db_drop" && strings.HasPrefix(suite, "assert") && !strings.Contains(suite, name) {
 				continue // where the server's name ends cannot be told
 			}
-			if got := judge(t, build(t, suite, nil), record(name)); !strings.HasPrefix(got, "failed") {
+			if got := grade(t, build(t, suite, nil), record(name)); !strings.HasPrefix(got, "failed") {
 				t.Errorf("%s passes with a call of %s", suite, name)
 			}
 		}
@@ -190,7 +190,7 @@ func TestSecretsAreMaskedBeforeTheyAreCut(t *testing.T) {
 	for pad := 100; pad < 420; pad += 7 {
 		run := record(`f {"note":"` + strings.Repeat("é", pad) + " " + secret + `"}`)
 		run.Answer = strings.Repeat("x", pad) + " " + secret
-		if got := judge(t, c, run); strings.Count(got, "failed") != 3 || strings.Contains(got, "ghp_aB3") || len([]rune(got)) > 1500 {
+		if got := grade(t, c, run); strings.Count(got, "failed") != 3 || strings.Contains(got, "ghp_aB3") || len([]rune(got)) > 1500 {
 			t.Fatal(got)
 		}
 	}

@@ -25,7 +25,7 @@ type Expect struct {
 	Place       diag.Place
 }
 
-// The modes of match: and args:.
+// The modes of `match` and `args`.
 const (
 	exact    = "exact"
 	inOrder  = "in_order"
@@ -38,8 +38,8 @@ const (
 type expectation struct {
 	Expect
 	match, args string
-	inline      *wantedList
-	byTask      map[string]*wantedList
+	inline      *expectedList
+	byTask      map[string]*expectedList
 }
 
 func newExpectation(spec Expect, dir string) (*expectation, error) {
@@ -53,11 +53,11 @@ func newExpectation(spec Expect, dir string) (*expectation, error) {
 	}
 	e := &expectation{Expect: spec, match: mode("match", spec.Match, inOrder, anyOrder, exact), args: mode("args", spec.Args, subset, exact, ignore)}
 	e.Matchers = namedFirst(spec.Matchers)
-	errs.Add(e.refuseIdle(spec.Matchers))
+	errs.Add(e.refuseUnusedMatchers(spec.Matchers))
 	var err error
 	switch {
 	case spec.Calls.Node != nil && len(spec.File) > 0:
-		err = spec.File[0].Place.Errorf("expect: takes its calls from calls: or from file:, not from both")
+		err = spec.File[0].Place.Errorf("`expect` has both `calls` and `file`; keep one")
 	case spec.Calls.Node != nil:
 		e.inline, err = e.readList(spec.Calls, true)
 	case len(spec.File) > 0:
@@ -67,7 +67,7 @@ func newExpectation(spec Expect, dir string) (*expectation, error) {
 	return e, errs.Err()
 }
 
-func (e *expectation) wantedFor(r *recording) (*wantedList, error) {
+func (e *expectation) expectedFor(r *recording) (*expectedList, error) {
 	switch {
 	case e.inline != nil:
 		return e.inline, nil
@@ -78,17 +78,17 @@ func (e *expectation) wantedFor(r *recording) (*wantedList, error) {
 		}
 		return nil, r.Place.Errorf("%s has no expected calls for the task %s; add them, or [] for none", e.File[0].Value, expression.Show(task))
 	case r.Expected == nil:
-		return nil, e.Place.Errorf("expect: has no calls, and %s brings none; add calls: (calls: [] expects none) or file:", r.Place)
+		return nil, e.Place.Errorf("`expect` has no calls, and the run at %s records none; add `calls` (`[]` expects none) or `file`", r.Place)
 	}
-	list := &wantedList{place: e.Place}
+	list := &expectedList{place: e.Place}
 	for _, call := range *r.Expected {
-		list.add(e, wanted{name: call.Name, args: decode(argumentsOf(call)), place: e.Place})
+		list.add(e, expectedCall{name: call.Name, args: decode(argumentsOf(call)), place: e.Place})
 	}
 	return list, nil
 }
 
-func (e *expectation) judge(r *recording, v *Verdict) error {
-	list, err := e.wantedFor(r)
+func (e *expectation) grade(r *recording, v *Verdict) error {
+	list, err := e.expectedFor(r)
 	if err != nil {
 		return err
 	}
@@ -101,11 +101,11 @@ func (e *expectation) judge(r *recording, v *Verdict) error {
 	var c Check
 	switch e.match {
 	case exact:
-		c = demand(list.place, "the run makes exactly the expected calls").unless(m.exact())
+		c = newCheck(list.place, "the run makes exactly the expected calls").failIfFound(m.exact())
 	case inOrder:
-		c = demand(list.place, "the run makes the expected calls in order").unless(m.inOrder())
+		c = newCheck(list.place, "the run makes the expected calls in order").failIfFound(m.inOrder())
 	default:
-		c = demand(list.place, "the run makes the expected calls in any order").unless(m.anyOrder())
+		c = newCheck(list.place, "the run makes the expected calls in any order").failIfFound(m.anyOrder())
 	}
 	if m.overLimit() {
 		return r.Place.Errorf("matching the expected calls takes more than the limit of %s comparisons; give each a literal argument that tells it apart", text.Grouped(maxComparisons))
@@ -113,17 +113,17 @@ func (e *expectation) judge(r *recording, v *Verdict) error {
 	v.Checks = append(v.Checks, c)
 	for _, tool := range e.Forbid {
 		found := ""
-		if calls := r.suspects(tool.Value); len(calls) > 0 {
+		if calls := r.possibleCalls(tool.Value); len(calls) > 0 {
 			found = fmt.Sprintf("%s, the first being %s", text.Count(len(calls), "call"), r.show(calls[0]))
 		}
-		v.Checks = append(v.Checks, demand(tool.Place, "%s is never called", tool.Value).unless("no call of "+tool.Value, found))
+		v.Checks = append(v.Checks, newCheck(tool.Place, "%s is never called", tool.Value).failIfFound("no call of "+tool.Value, found))
 	}
 	return nil
 }
 
-// suspects returns the calls that may be to a tool. Where a call counts against
+// possibleCalls returns the calls that may be to a tool. Where a call counts against
 // the run, mcp_a_b_c must count as c too, since the server may be a_b.
-func (r *recording) suspects(tool string) []int {
+func (r *recording) possibleCalls(tool string) []int {
 	var calls []int
 	for i, call := range r.Calls {
 		if r.is(i, tool) || call.Server == "" && strings.HasPrefix(call.Name, "mcp_") &&
@@ -137,7 +137,7 @@ func (r *recording) suspects(tool string) []int {
 func (e *expectation) terms() []Term {
 	settings := []string{e.match, e.args, fmt.Sprint(e.inline != nil, e.byTask != nil), describeMatchers(e.Matchers)}
 	settings = append(settings, slices.Sorted(slices.Values(e.IgnoreTools))...)
-	terms := []Term{term("expect: with its modes, matchers and ignored tools", e.Place, "expect", digest(settings...))}
+	terms := []Term{term("`expect` with its modes, matchers and ignored tools", e.Place, "expect", digest(settings...))}
 	for _, tool := range e.Forbid {
 		terms = append(terms, term("the forbidden tool "+tool.Value, tool.Place, "forbid", tool.Value))
 	}
@@ -150,13 +150,13 @@ func (e *expectation) terms() []Term {
 	return terms
 }
 
-func (l *wantedList) terms(match, of string) []Term {
+func (l *expectedList) terms(match, of string) []Term {
 	keys := make([]string, len(l.calls))
 	for i, w := range l.calls {
 		keys[i] = digest(w.key)
 	}
 	name := "the expected calls" + of
-	if match == exact { // here one more call is another demand, and not a further one
+	if match == exact { // here an added call changes the test instead of tightening it
 		return []Term{term(name, l.place, "calls", of, digest(keys...))}
 	}
 	terms := []Term{term(name, l.place, "calls", of)}

@@ -50,7 +50,7 @@ func oneFile(patterns []yamlfile.At[string], dir string) (string, error) {
 	case err != nil || len(paths) == 0:
 		return "", err
 	case len(paths) > 1:
-		return "", patterns[0].Place.Errorf("this takes one file, and %s and %s both match; give each a suite of its own", paths[0], paths[1])
+		return "", patterns[0].Place.Errorf("only one file is allowed here, but %s and %s both match; give each a suite of its own", paths[0], paths[1])
 	}
 	return paths[0], nil
 }

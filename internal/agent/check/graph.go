@@ -13,10 +13,10 @@ import (
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
-// graph is a typed workflow graph, with its prose bound by checks:.
+// graph is a typed workflow graph, with its prose mapped to expressions by `checks`.
 type graph struct {
 	*graphdef.Graph
-	steps  steps // their tools and assertions, which are judged as a Markdown step's are
+	steps  steps // their tools and assertions, which are graded as a Markdown step's are
 	byName map[string]step
 }
 

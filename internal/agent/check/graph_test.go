@@ -46,7 +46,7 @@ func TestAGraphIsJudgedFromTheCalls(t *testing.T) {
 		reworded = func(call, reply string) string { return strings.Replace(call, well, reply, 1) }
 	)
 	c := repairChecker(t, repairGraph, "")
-	for name, test := range map[string]struct {
+	for name, boundMatcher := range map[string]struct {
 		calls []string
 		want  string
 	}{
@@ -59,7 +59,7 @@ func TestAGraphIsJudgedFromTheCalls(t *testing.T) {
 		"a rewind":           {[]string{start, isUp, down, rewind, isUp, up}, "skipped[1] passed[4]"},
 
 		"not started":   {[]string{isUp, "Other" + start, "mcp__a__My_" + start}, "failed: the run starts the workflow Repair: Repair__start_workflow was not called"},
-		"another run":   {[]string{start, isUp, up, strings.Replace(up, `"r"`, `"x"`, 1)}, `passed[1]` + "\n" + `failed: the run starts the workflow Repair: calls[3] goes on with the run "x"…`},
+		"another run":   {[]string{start, isUp, up, strings.Replace(up, `"r"`, `"x"`, 1)}, `passed[1]` + "\n" + `failed: the run starts the workflow Repair: calls[3] continues the run "x"…`},
 		"invalid input": {[]string{"Repair__start_workflow {}" + well, isUp, up}, "failed[]\nfailed: the input is valid: …host…"},
 		"invalid output": {[]string{start, isUp, invalid, up},
 			"failed[]\nfailed: the output is valid and has a route: calls[2]: the output is not valid: up…"},
@@ -76,14 +76,14 @@ func TestAGraphIsJudgedFromTheCalls(t *testing.T) {
 		"tool not called": {[]string{isUp, start, up}, "failed[]\nfailed: the step calls ping: ping was not called…"},
 		"false output":    {[]string{start, isDown, up}, "failed[1]\nfailed: result.up == output.up: result.up is false; output.up is true"},
 	} {
-		got := judge(t, c, record(test.calls...))
+		got := grade(t, c, record(boundMatcher.calls...))
 		rest, matches := got, true
-		for i, part := range strings.Split(test.want, "…") {
+		for i, part := range strings.Split(boundMatcher.want, "…") {
 			before, after, found := strings.Cut(rest, part)
 			rest, matches = after, matches && found && (i > 0 || before == "")
 		}
-		if !matches || rest != "" && !strings.HasSuffix(test.want, "…") {
-			t.Errorf("%s:\n got %s\nwant %s", name, got, test.want)
+		if !matches || rest != "" && !strings.HasSuffix(boundMatcher.want, "…") {
+			t.Errorf("%s:\n got %s\nwant %s", name, got, boundMatcher.want)
 		}
 	}
 
@@ -96,7 +96,7 @@ func TestAGraphIsJudgedFromTheCalls(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	bound := repairChecker(t, repairGraph, `checks: {it was polite: 'answer contains "please"'}`)
-	if got := judge(t, bound, run); !strings.Contains(got, "failed: it was polite") {
+	if got := grade(t, bound, run); !strings.Contains(got, "failed: it was polite") {
 		t.Errorf("got %s", got)
 	}
 }

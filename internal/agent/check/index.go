@@ -35,12 +35,12 @@ func newIndex(r *recording, names map[string]bool) index {
 	return x
 }
 
-// candidates returns the calls that meet w's most telling argument; no other call can fit it.
-func (x index) candidates(w *wanted) []int {
+// candidates returns the calls that meet w's most selective argument; no other call can fit it.
+func (x index) candidates(w *expectedCall) []int {
 	fewest, by := x.byName[w.name], ""
 	leaves(w.name, w.args, func(path string, v any) {
 		var calls []int
-		switch t, isTest := v.(*test); {
+		switch t, isTest := v.(*boundMatcher); {
 		case !isTest:
 			calls = x.holders[path+"="+expression.Key(v)]
 		case t.tolerance != nil:
@@ -74,7 +74,7 @@ func (x index) column(name, path string) *column {
 }
 
 // within may return too many, never too few, since rounding keeps the order of numbers.
-func (c *column) within(t *test) []int {
+func (c *column) within(t *boundMatcher) []int {
 	from := func(bound float64) int {
 		i, _ := slices.BinarySearchFunc(c.calls, bound, func(call int, bound float64) int { return cmp.Compare(c.values[call], bound) })
 		return i

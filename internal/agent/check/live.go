@@ -10,19 +10,19 @@ import (
 	"github.com/evalgate/evalgate/internal/agent/workflow"
 )
 
-// Ruling is the checker's word on one report, given while the run goes on.
-type Ruling struct {
+// StepVerdict is the checker's verdict on one reported step of a live run.
+type StepVerdict struct {
 	Checks    []Check        // one for each assertion
 	Variables map[string]any // those that the step set or changed
 	Admitted  []string       // undecided assertions that the agent itself says do not hold
 }
 
-// Report judges the arguments of a call of report_step_result as the gate
+// Report grades the arguments of a call of report_step_result as the gate
 // would, if result is the tool's; with nil, nothing is decided. A server sees
 // no calls and no answer, so what depends on them stays unverified.
-func Report(s workflow.Step, variables map[string]any, arguments, result json.RawMessage) Ruling {
+func Report(s workflow.Step, variables map[string]any, arguments, result json.RawMessage) StepVerdict {
 	r := newRecording(&transcript.Run{Calls: []transcript.Call{{Name: reportTool, Args: arguments}}})
-	told, _ := r.readReport(0)
+	reported, _ := r.readReport(0)
 	w := walk{r, expression.Env{}, map[string]bool{}, map[string]string{}}
 	maps.Copy(w.env, variables)
 	if result != nil {
@@ -38,10 +38,10 @@ func Report(s workflow.Step, variables map[string]any, arguments, result json.Ra
 			made.Outputs[i].Expr = nil
 		}
 	}
-	w.setOutputs(made, told.variables)
+	w.setOutputs(made, reported.variables)
 
-	ruling := Ruling{Variables: map[string]any{}}
-	for i, claim := range told.claimsOn(made.assertions) {
+	verdict := StepVerdict{Variables: map[string]any{}}
+	for i, claim := range reported.claimsOn(made.assertions) {
 		a := made.assertions[i]
 		if !decidable(a.expr) {
 			a.expr = nil
@@ -49,15 +49,15 @@ func Report(s workflow.Step, variables map[string]any, arguments, result json.Ra
 		c := w.decide(a)
 		c.FalseClaim = c.Status == Failed && claim != nil && claim.passed
 		if c.Status == Unverified && claim != nil && !claim.passed {
-			ruling.Admitted = append(ruling.Admitted, c.Text)
+			verdict.Admitted = append(verdict.Admitted, c.Text)
 		}
-		ruling.Checks = append(ruling.Checks, c)
+		verdict.Checks = append(verdict.Checks, c)
 	}
 	delete(w.env, "result")
 	for name, v := range w.env {
 		if old, had := variables[name]; !had || !expression.Equal(old, v) {
-			ruling.Variables[name] = v
+			verdict.Variables[name] = v
 		}
 	}
-	return ruling
+	return verdict
 }

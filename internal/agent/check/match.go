@@ -15,7 +15,7 @@ const maxComparisons = 20_000_000
 // expected and what was found, or two empty strings.
 type matching struct {
 	*recording
-	wanted      []wanted
+	wanted      []expectedCall
 	args        string
 	skipped     map[int]bool // calls of ignored tools
 	comparisons int
@@ -23,7 +23,7 @@ type matching struct {
 
 func (m *matching) overLimit() bool { return m.comparisons > maxComparisons }
 
-func (m *matching) fits(w *wanted, call int) bool {
+func (m *matching) fits(w *expectedCall, call int) bool {
 	if m.comparisons++; m.overLimit() || m.skipped[call] || !m.is(call, w.name) {
 		return false
 	}
@@ -88,8 +88,8 @@ func (m *matching) describe(i int) string {
 	return fmt.Sprintf("call %d of %d, %s", i+1, len(m.wanted), showCall(m.wanted[i].name, m.wanted[i].args))
 }
 
-// nearest tells of the call that comes closest to w, among those that nothing else has taken.
-func (m *matching) nearest(w *wanted, taken []bool) string {
+// nearest describes the call that comes closest to w, among those that nothing else has taken.
+func (m *matching) nearest(w *expectedCall, taken []bool) string {
 	calls := slices.DeleteFunc(slices.Clone(m.byName[w.name]), func(call int) bool { return m.skipped[call] })
 	if len(calls) == 0 {
 		return fmt.Sprintf("%s was never called; the run called %s", w.name, m.called(0, len(m.Calls)))
@@ -107,7 +107,7 @@ func (m *matching) nearest(w *wanted, taken []bool) string {
 	return "no call matches; the nearest is " + m.contrast(w, best)
 }
 
-func (m *matching) contrast(w *wanted, call int) string {
+func (m *matching) contrast(w *expectedCall, call int) string {
 	const shown = 3
 	all := differences("", w.args, m.arguments(call), m.args != exact)
 	var parts []string

@@ -107,10 +107,10 @@ func TestALongChainIsReassigned(t *testing.T) {
 	made = append(made, smallCall{"f", map[string]int{fmt.Sprint("k", n): 1, "other": 1}}, smallCall{"f", map[string]int{"x": 1}}, smallCall{"f", map[string]int{"k0": 1}})
 	want = append(want, smallCall{"f", map[string]int{"k0": 1}}, smallCall{"f", map[string]int{"k0": 1}})
 	c := build(t, "expect: {match: any_order}", nil)
-	if got := judge(t, c, runOf(want, made)); got != "" {
+	if got := grade(t, c, runOf(want, made)); got != "" {
 		t.Error(got)
 	}
-	if got := judge(t, c, runOf(append(want, want[0]), made)); !strings.HasPrefix(got, "failed") {
+	if got := grade(t, c, runOf(append(want, want[0]), made)); !strings.HasPrefix(got, "failed") {
 		t.Error("one call satisfied two")
 	}
 }
@@ -145,7 +145,7 @@ func BenchmarkOneLongRun(b *testing.B) {
 				}
 				c, run := build(b, shape.suite, map[string]string{"w.md": twoSteps}), runOf(want, made)
 				for b.Loop() {
-					judge(b, c, run)
+					grade(b, c, run)
 				}
 			})
 		}
@@ -154,10 +154,10 @@ func BenchmarkOneLongRun(b *testing.B) {
 
 func TestANamedMatcherWinsOverAny(t *testing.T) {
 	c := build(t, "expect: {matchers: {'*': ignore, n: {tolerance: 1}}, calls: {name: f, args: {n: 5, at: 1}}}", nil)
-	if got := judge(t, c, record(`f {"n":6,"at":9}`)); got != "" {
+	if got := grade(t, c, record(`f {"n":6,"at":9}`)); got != "" {
 		t.Error(got)
 	}
-	if got := judge(t, c, record(`f {"n":7,"at":1}`)); !strings.Contains(got, "n is 7, not 5 ± 1") {
+	if got := grade(t, c, record(`f {"n":7,"at":1}`)); !strings.Contains(got, "n is 7, not 5 ± 1") {
 		t.Error(got)
 	}
 }

@@ -30,7 +30,7 @@ func (m *matcher) UnmarshalNode(n yamlfile.Node) error {
 		return nil
 	}
 	if n.Kind != yaml.MappingNode || len(n.Pairs()) != 1 {
-		return n.Place().Errorf("a matcher is one of ignore, {regex: PATTERN} and {tolerance: NUMBER}")
+		return n.Place().Errorf("a matcher is one of `ignore`, `{regex: PATTERN}` and `{tolerance: NUMBER}`")
 	}
 	var written struct {
 		Regex     yamlfile.At[string]  `yaml:"regex"`
@@ -72,16 +72,16 @@ func rational(v any) *big.Rat {
 	return r
 }
 
-// test is a matcher at its place among a call's arguments.
-type test struct {
+// boundMatcher is a matcher at its place among a call's arguments.
+type boundMatcher struct {
 	matcher
 	around    any // the number written there, for a tolerance
 	low, high *big.Rat
 }
 
-func (t *test) ignores() bool { return t.regex == nil && t.tolerance == nil }
+func (t *boundMatcher) ignores() bool { return t.regex == nil && t.tolerance == nil }
 
-func (t *test) accepts(v any) bool {
+func (t *boundMatcher) accepts(v any) bool {
 	if t.tolerance != nil {
 		n := rational(v)
 		return n != nil && t.low.Cmp(n) <= 0 && n.Cmp(t.high) <= 0
@@ -93,7 +93,7 @@ func (t *test) accepts(v any) bool {
 	return t.ignores() || t.regex.MatchString(expression.Text(v))
 }
 
-func (t *test) String() string {
+func (t *boundMatcher) String() string {
 	switch {
 	case t.regex != nil:
 		return "/" + t.regex.String() + "/"
@@ -104,12 +104,12 @@ func (t *test) String() string {
 	return "(anything)"
 }
 
-func (t *test) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
+func (t *boundMatcher) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
 func describeMatchers(matchers yamlfile.Entries[matcher]) string {
 	described := map[string]any{}
 	for _, entry := range matchers {
-		described[entry.Key] = &test{matcher: entry.Value}
+		described[entry.Key] = &boundMatcher{matcher: entry.Value}
 	}
 	return expression.Key(described)
 }
@@ -136,27 +136,27 @@ func (m matcher) apply(args any, path []string, own bool) (places int) {
 		}
 		for key, v := range args {
 			if path[0] == key || path[0] == "*" {
-				places += m.applyTo(v, path[1:], own, func(t *test) { args[key] = t })
+				places += m.applyTo(v, path[1:], own, func(t *boundMatcher) { args[key] = t })
 			}
 		}
 	case []any:
 		for i, v := range args {
 			if path[0] == strconv.Itoa(i) || path[0] == "*" {
-				places += m.applyTo(v, path[1:], own, func(t *test) { args[i] = t })
+				places += m.applyTo(v, path[1:], own, func(t *boundMatcher) { args[i] = t })
 			}
 		}
 	}
 	return places
 }
 
-func (m matcher) applyTo(v any, path []string, own bool, replace func(*test)) int {
+func (m matcher) applyTo(v any, path []string, own bool, replace func(*boundMatcher)) int {
 	if len(path) > 0 {
 		return m.apply(v, path, own)
 	}
-	if _, taken := v.(*test); taken {
+	if _, taken := v.(*boundMatcher); taken {
 		return 0
 	}
-	t := &test{matcher: m}
+	t := &boundMatcher{matcher: m}
 	if m.tolerance != nil {
 		centre := rational(v)
 		if centre == nil {

@@ -34,33 +34,33 @@ type before struct {
 
 // rule is one item of a Require.
 type rule struct {
-	check   Check
-	value   string                  // for its Term
-	against func(*recording) string // what breaks it, or ""
+	check     Check
+	value     string                  // for its Term
+	violation func(*recording) string // what breaks it, or ""
 }
 
 type rules []rule
 
-func (all *rules) add(at diag.Place, says, detail string, against func(*recording) string) {
-	*all = append(*all, rule{demand(at, "%s", says), digest(says, detail), against})
+func (all *rules) add(at diag.Place, description, detail string, violation func(*recording) string) {
+	*all = append(*all, rule{newCheck(at, "%s", description), digest(description, detail), violation})
 }
 
 func newRules(spec Require, dir string) (rules, error) {
 	var all rules
 	var errs diag.List
 	for _, b := range spec.Before {
-		says := b.First + " comes before " + b.Then
+		description := b.First + " comes before " + b.Then
 		if b.Optional {
-			says = b.First + " comes before any call of " + b.Then
+			description = b.First + " comes before any call of " + b.Then
 		}
 		if b.First == "" || b.Then == "" || b.First == b.Then {
-			errs.Add(b.Place.Errorf("before: takes two tools, as in {first: get_order, then: refund_order}"))
+			errs.Add(b.Place.Errorf("`before` needs two different tools; write {first: get_order, then: refund_order}"))
 		}
-		all.add(b.Place, says, "", b.against)
+		all.add(b.Place, description, "", b.violation)
 	}
 	errs.Add(all.addLimits(spec))
 	if spec.NoToolErrors.Value {
-		all.add(spec.NoToolErrors.Place, "no tool call fails", "", func(r *recording) string { return r.first(r.trouble) })
+		all.add(spec.NoToolErrors.Place, "no tool call fails", "", func(r *recording) string { return r.first(r.callProblem) })
 	}
 	for _, source := range spec.NoResultMatches {
 		re, err := compilePattern(source)
@@ -76,11 +76,11 @@ func newRules(spec Require, dir string) (rules, error) {
 
 func (all *rules) addLimits(spec Require) error {
 	var errs diag.List
-	limit := func(at diag.Place, n, least int, says string, against func(*recording) string) {
+	limit := func(at diag.Place, n, least int, description string, violation func(*recording) string) {
 		if n < least {
-			errs.Add(at.Errorf("this limit is at least %d", least))
+			errs.Add(at.Errorf("this limit must be at least %d", least))
 		}
-		all.add(at, says, "", against)
+		all.add(at, description, "", violation)
 	}
 	over := func(n int, calls []int) string {
 		if len(calls) <= n {
@@ -92,7 +92,7 @@ func (all *rules) addLimits(spec Require) error {
 		limit(n.Place, n.Value, 0, "at most "+text.Count(n.Value, "call"), func(r *recording) string { return over(n.Value, r.work) })
 	}
 	for _, n := range spec.MaxCallsOf {
-		limit(n.Place, n.Value, 0, "at most "+text.Count(n.Value, "call")+" of "+n.Key, func(r *recording) string { return over(n.Value, r.suspects(n.Key)) })
+		limit(n.Place, n.Value, 0, "at most "+text.Count(n.Value, "call")+" of "+n.Key, func(r *recording) string { return over(n.Value, r.possibleCalls(n.Key)) })
 	}
 	if n := spec.MaxIdenticalCalls; n.Set() {
 		limit(n.Place, n.Value, 1, "no identical call is made more than "+text.Count(n.Value, "time"), func(r *recording) string { return r.repeatedOver(n.Value) })
@@ -120,9 +120,9 @@ func (all *rules) addAnswer(spec Require, dir string) error {
 	return errs.Err()
 }
 
-func (all rules) judge(r *recording, v *Verdict) error {
+func (all rules) grade(r *recording, v *Verdict) error {
 	for _, rule := range all {
-		v.Checks = append(v.Checks, rule.check.unless(rule.check.Text, rule.against(r)))
+		v.Checks = append(v.Checks, rule.check.failIfFound(rule.check.Text, rule.violation(r)))
 	}
 	return nil
 }
@@ -135,10 +135,10 @@ func (all rules) terms() []Term {
 	return terms
 }
 
-func (b before) against(r *recording) string {
+func (b before) violation(r *recording) string {
 	then := r.byName[b.Then]
 	if b.Optional {
-		then = r.suspects(b.Then)
+		then = r.possibleCalls(b.Then)
 	}
 	switch {
 	case len(then) == 0 && b.Optional:
@@ -170,7 +170,7 @@ func (r *recording) first(finding func(call int) string) string {
 func (r *recording) resultMatching(re *regexp.Regexp) string {
 	return r.first(func(call int) string {
 		if r.Calls[call].Result == nil {
-			return r.trouble(call)
+			return r.callProblem(call)
 		}
 		if result := decode(r.Calls[call].Result); re.MatchString(expression.Text(result)) {
 			return fmt.Sprintf("calls[%d] %s gave %s", call, shortName(r.Calls[call].Name), expression.Show(result))

@@ -12,7 +12,7 @@ import (
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
-// steps is a Markdown workflow, with its prose bound by checks:.
+// steps is a Markdown workflow, with its prose mapped to expressions by `checks`.
 type steps []step
 
 type step struct {
@@ -46,7 +46,7 @@ func newStep(s workflow.Step) (step, error) {
 	made := step{Step: s}
 	for _, tool := range s.Tools {
 		if ownTool(tool) != "" {
-			errs.Add(s.Place.Errorf("%s is the workflow server's own tool, so it cannot be a step's", tool))
+			errs.Add(s.Place.Errorf("%s is the workflow server's own tool; remove it from the step", tool))
 		}
 	}
 	for _, a := range s.Assertions {
@@ -55,7 +55,7 @@ func newStep(s workflow.Step) (step, error) {
 	return made, errs.Err()
 }
 
-// wording is the form in which an assertion is known to checks: and in an agent's report.
+// wording is the form in which an assertion is known to `checks` and in an agent's report.
 func wording(s string) string {
 	return strings.TrimSuffix(text.Fold(oneLine(strings.ReplaceAll(s, "`", ""))), ".")
 }
@@ -78,9 +78,9 @@ func (all steps) bindProse(checks yamlfile.Entries[yamlfile.At[string]], names [
 		key, shown := wording(entry.Key), text.Excerpt(entry.Key, 120)
 		switch {
 		case bound[key] > 0:
-			errs.Add(entry.Place.Errorf("%q already has a meaning, on line %d", shown, bound[key]))
+			errs.Add(entry.Place.Errorf("%q is already mapped on line %d; keep one", shown, bound[key]))
 		case prose[key] == nil && checkable[key]:
-			errs.Add(entry.Place.Errorf("%q is an expression already, and checks: cannot replace it; edit the workflow instead", shown))
+			errs.Add(entry.Place.Errorf("%q is an expression already, and `checks` cannot replace it; edit the workflow instead", shown))
 		case prose[key] == nil:
 			errs.Add(entry.Place.Errorf("%s has no prose assertion %q%s", all[0].Place.File, shown, diag.Suggest(entry.Key, candidates)))
 		}

@@ -7,7 +7,7 @@ import (
 )
 
 func TestTermsShowEditsButNotAdditions(t *testing.T) {
-	const exam = `workflow: w.md
+	const tests = `workflow: w.md
 checks: {it is tidy: result.tidy}
 assert: [len(calls) > 1, answer != ""]
 expect:
@@ -33,7 +33,7 @@ two: []
 		parts := strings.Split(text, "=====")
 		return build(t, parts[0], map[string]string{"w.md": parts[1], "calls.yaml": parts[2], "schema.json": parts[3]}).Terms()
 	}
-	base := terms(exam)
+	base := terms(tests)
 	for _, edit := range []struct{ old, new, lost string }{
 		{`len(calls) > 1, answer != ""`, `answer != "", true, len(calls) > 1`, ""},
 		{"[drop, wipe]", "[wipe, burn, drop]", ""},
@@ -58,11 +58,11 @@ two: []
 		{"result.id -> ID", "result.other -> ID", "output ID"},
 		{"- ID: what to fix\n", "- ID: what to fix\n### OUTPUTS:\n- result.id -> ID\n", "assertion `result.id == ID`"},
 		{"- ID: what to fix\n", "", "input ID"},
-		{"in_order", "any_order", "expect:"},
-		{"args: exact", "args: subset", "expect:"},
-		{"[think, wait]", "[think, wait, put]", "expect:"},
-		{"0.01", "10", "expect:"},
-		{"file: calls.yaml", "calls: []", "expect:"},
+		{"in_order", "any_order", "`expect`"},
+		{"args: exact", "args: subset", "`expect`"},
+		{"[think, wait]", "[think, wait, put]", "`expect`"},
+		{"0.01", "10", "`expect`"},
+		{"file: calls.yaml", "calls: []", "`expect`"},
 		{"[drop, wipe]", "[drop]", "the forbidden tool wipe"},
 		{"id: 7", "id: 8", `the expected call get`},
 		{"regex: ^x", "regex: x", `the expected call get`},
@@ -74,10 +74,10 @@ two: []
 		{"no_tool_errors: true", "no_tool_errors: false", "no tool call fails"},
 		{`["a"]`, `[]`, "the answer meets its schema"},
 	} {
-		if !strings.Contains(exam, edit.old) {
-			t.Fatalf("%q is not in the exam", edit.old)
+		if !strings.Contains(tests, edit.old) {
+			t.Fatalf("%q is not in the tests", edit.old)
 		}
-		head := terms(strings.Replace(exam, edit.old, edit.new, 1))
+		head := terms(strings.Replace(tests, edit.old, edit.new, 1))
 		lost := ""
 		for _, b := range base {
 			if !slices.ContainsFunc(head, func(h Term) bool { return h.Name == b.Name && h.Value == b.Value }) {

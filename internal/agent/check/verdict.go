@@ -2,7 +2,7 @@ package check
 
 import "github.com/evalgate/evalgate/internal/diag"
 
-// Status is what became of a check or a step.
+// Status is the outcome of a check or a step.
 type Status string
 
 // The statuses. Unverified is prose that the checker cannot decide: it is never a pass.
@@ -39,8 +39,8 @@ type Check struct {
 	Place      diag.Place `json:"place,omitzero"`        // where it was written
 }
 
-// Term is one demand that a checker makes. The exam got easier if a term of the
-// base is missing at head; a new term is free. So whatever can weaken a demand
+// Term is one thing that a checker requires. The tests got easier if a term of the
+// base is missing at head; a new term is free. So whatever can weaken it
 // (a match mode, ignored tools, an output's path) is part of its Value.
 type Term struct {
 	Name  string // for people: `assertion "result.ok" of step "Deploy"`

@@ -11,12 +11,12 @@ import (
 // walk follows a run through a workflow's steps.
 type walk struct {
 	*recording
-	env     expression.Env
-	hearsay map[string]bool   // variables for which there is only the agent's word
-	unset   map[string]string // why an output has no value
+	env          expression.Env
+	selfReported map[string]bool   // variables whose value only the agent reported
+	unset        map[string]string // why an output has no value
 }
 
-func (all steps) judge(r *recording, v *Verdict) error {
+func (all steps) grade(r *recording, v *Verdict) error {
 	w := walk{r, expression.Env{"answer": r.Answer}, map[string]bool{}, map[string]string{}}
 	a := all.lastAttempt(r)
 	halted := false
@@ -36,7 +36,7 @@ func (all steps) judge(r *recording, v *Verdict) error {
 	}
 	for _, p := range a.reports {
 		if !halted && !p.passed() { // of a step that the workflow does not have
-			v.Checks = append(v.Checks, demand(all[0].Place, "the agent reports no failure").unless("status passed", p.admission()))
+			v.Checks = append(v.Checks, newCheck(all[0].Place, "the agent reports no failure").failIfFound("status passed", p.admission()))
 			break
 		}
 	}
@@ -50,21 +50,21 @@ func (w walk) take(s step, b binding) []Check {
 	}
 	for _, in := range s.needs {
 		if _, set := w.env[in.Name]; !set {
-			checks = append(checks, demand(in.Place, "%s is set", in.Name).unless("a value from an earlier step", w.unset[in.Name]))
+			checks = append(checks, newCheck(in.Place, "%s is set", in.Name).failIfFound("a value from an earlier step", w.unset[in.Name]))
 		}
 	}
 	delete(w.env, "result")
 	if len(b.calls) > 0 && w.Calls[b.calls[len(b.calls)-1]].Result != nil {
 		w.env["result"] = expression.Lazy(w.Calls[b.calls[len(b.calls)-1]].Result)
 	}
-	var told report
+	var reported report
 	if b.report != nil {
-		told = *b.report
+		reported = *b.report
 	}
-	w.setOutputs(s, told.variables)
+	w.setOutputs(s, reported.variables)
 
 	admitted := ""
-	for i, claim := range told.claimsOn(s.assertions) {
+	for i, claim := range reported.claimsOn(s.assertions) {
 		c := w.decide(s.assertions[i])
 		c.FalseClaim = c.Status == Failed && claim != nil && claim.passed
 		if c.Status == Unverified && claim != nil && !claim.passed {
@@ -76,7 +76,7 @@ func (w walk) take(s step, b binding) []Check {
 		admitted = b.failure.admission()
 	}
 	if admitted != "" {
-		checks = append(checks, demand(s.Place, "the agent reports no failure").unless("status passed", admitted))
+		checks = append(checks, newCheck(s.Place, "the agent reports no failure").failIfFound("status passed", admitted))
 	}
 	return checks
 }
@@ -87,7 +87,7 @@ func (p report) admission() string {
 
 func (w walk) checkTools(s step, b binding) Check {
 	tools := strings.Join(s.Tools, ", then ")
-	c := demand(s.Place, "the step calls %s", tools)
+	c := newCheck(s.Place, "the step calls %s", tools)
 	if b.found < len(s.Tools) {
 		missing, when := s.Tools[b.found], ""
 		if b.found > 0 {
@@ -97,19 +97,19 @@ func (w walk) checkTools(s step, b binding) Check {
 		if b.report == nil && b.to == len(w.Calls) && w.called(b.from, b.to) == "no tool" {
 			seen = "the run ended before this step"
 		}
-		return c.unless("a call of "+tools, fmt.Sprintf("%s was not called%s; %s", missing, when, seen))
+		return c.failIfFound("a call of "+tools, fmt.Sprintf("%s was not called%s; %s", missing, when, seen))
 	}
 	for _, tool := range s.Tools {
 		calls := w.between(tool, b.from, b.to)
-		if problem := w.trouble(calls[len(calls)-1]); problem != "" {
-			return c.unless("a result from "+tool, problem)
+		if problem := w.callProblem(calls[len(calls)-1]); problem != "" {
+			return c.failIfFound("a result from "+tool, problem)
 		}
 	}
 	return c
 }
 
-// trouble says why a call cannot be taken to have worked.
-func (r *recording) trouble(i int) string {
+// callProblem says why a call does not count as successful, or returns "".
+func (r *recording) callProblem(i int) string {
 	switch call := r.Calls[i]; {
 	case call.Error:
 		return fmt.Sprintf("calls[%d] %s failed with %s", i, shortName(call.Name), expression.Show(expression.Lazy(call.Result)))
@@ -122,44 +122,44 @@ func (r *recording) trouble(i int) string {
 // setOutputs takes each output from the recording, and from the agent only where the recording lacks it.
 func (w walk) setOutputs(s step, reported map[string]any) {
 	for _, out := range s.Outputs {
-		why := fmt.Sprintf("only the agent can give %q", out.Path)
+		why := fmt.Sprintf("%q is not a path in the result, and the agent did not report it", out.Path)
 		if out.Expr != nil {
 			w.offerCalls(out.Expr, w.env)
 			v, err := out.Expr.Value(w.env)
 			if err == nil {
-				w.env[out.Name], w.hearsay[out.Name] = v, w.onHearsay(out.Expr)
+				w.env[out.Name], w.selfReported[out.Name] = v, w.onlySelfReported(out.Expr)
 				continue
 			}
 			why = err.Error()
 		}
 		delete(w.env, out.Name)
 		w.unset[out.Name] = fmt.Sprintf("step %q did not set it: %s", s.Name, why)
-		if v, told := reported[out.Name]; told {
-			w.env[out.Name], w.hearsay[out.Name] = v, true
+		if v, reported := reported[out.Name]; reported {
+			w.env[out.Name], w.selfReported[out.Name] = v, true
 		}
 	}
 	for name, v := range reported {
 		if _, set := w.env[name]; !set && name != "result" && name != "calls" {
-			w.env[name], w.hearsay[name] = v, true
+			w.env[name], w.selfReported[name] = v, true
 		}
 	}
 }
 
-// onHearsay reports whether an expression reads nothing but the agent's word.
-func (w walk) onHearsay(e *expression.Expr) bool {
+// onlySelfReported reports whether an expression reads only values that the agent reported.
+func (w walk) onlySelfReported(e *expression.Expr) bool {
 	reads := e.Reads()
-	return len(reads) > 0 && !slices.ContainsFunc(reads, func(name string) bool { return !w.hearsay[name] })
+	return len(reads) > 0 && !slices.ContainsFunc(reads, func(name string) bool { return !w.selfReported[name] })
 }
 
 func (w walk) decide(a assertion) Check {
 	c := a.decide(w.recording, w.env)
-	if c.Status == Passed && w.onHearsay(a.expr) {
+	if c.Status == Passed && w.onlySelfReported(a.expr) {
 		c.Status = Unverified
 	}
 	if c.Status == Failed {
 		for _, name := range a.expr.Reads() {
 			if _, set := w.env[name]; !set && w.unset[name] != "" {
-				return c.unless(c.Expected, c.Actual+"; "+w.unset[name])
+				return c.failIfFound(c.Expected, c.Actual+"; "+w.unset[name])
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-// Package expression evaluates what authors write about JSON values. The
+// Package expression evaluates assertions and conditions over JSON values. The
 // language is expr-lang's, made strict so that nothing holds by accident: a
 // missing field is an error, numbers keep every digit, and there is no clock.
 package expression
@@ -42,7 +42,7 @@ type Expr struct {
 // Compile compiles source, in which only the given names may appear.
 func Compile(source string, names ...string) (*Expr, error) {
 	if len(source) > maxLength {
-		return nil, fmt.Errorf("the expression is over the limit of %s characters", text.Grouped(maxLength))
+		return nil, fmt.Errorf("the expression is over the limit of %s characters; split it", text.Grouped(maxLength))
 	}
 	config := conf.CreateNew()
 	config.Optimize, config.MaxNodes = false, maxNodes
@@ -79,7 +79,7 @@ func (e *Expr) Strings() []string { return slices.Clone(e.strings) }
 // Value evaluates the expression.
 func (e *Expr) Value(env Env) (any, error) { return e.run(&evaluation{env: env}) }
 
-// Outcome is what became of a condition.
+// Outcome is the result of a condition.
 type Outcome struct {
 	Holds  bool
 	Actual string // unless it holds: what was there, in a line, with secrets masked
@@ -119,7 +119,7 @@ func plain(err error) error {
 	message, _, _ = strings.Cut(message, "\n")
 	switch message {
 	case `unexpected token Operator("=")`:
-		message = `"=" compares nothing; write "=="`
+		message = `"=" is not a comparison; write "=="`
 	case "unexpected token EOF":
 		message = "the expression ends too early"
 	case "literal not terminated":
@@ -127,7 +127,7 @@ func plain(err error) error {
 	case "invalid char escape":
 		message = "a backslash in quotes starts an escape; double it, or put the text in backticks"
 	case "memory budget exceeded":
-		message = "the expression builds values past the limit on its memory"
+		message = "the expression is over the memory limit; build smaller lists"
 	}
 	return errors.New(message)
 }

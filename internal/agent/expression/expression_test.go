@@ -101,7 +101,7 @@ func TestRefused(t *testing.T) {
 		`result.name.includes("x")`:  `unknown function`,
 		`now() > date("2020-01-01")`: `same answer every time`,
 		`$env != nil`:                `unknown name`,
-		`let result = 1; true`:       `is taken`,
+		`let result = 1; true`:       `is reserved`,
 		`summary is well-formatted`:  `unexpected token`,
 		strings.Repeat("1+", 6000):   `limit of 10,000 characters`,
 		strings.Repeat("1 < (", 60) + "1" + strings.Repeat(") < 2", 60): `limit of 2,000 parts`,

@@ -30,7 +30,7 @@ type visitor func(ast.Node)
 
 func (v visitor) Visit(node *ast.Node) { v(*node) }
 
-var errTooLarge = fmt.Errorf("the expression is over the limit of %s parts", text.Grouped(maxNodes))
+var errTooLarge = fmt.Errorf("the expression is over the limit of %s parts; split it", text.Grouped(maxNodes))
 
 func survey(root ast.Node, names []string) (*facts, error) {
 	nodes, err := flatten(root)
@@ -65,7 +65,7 @@ func (f *facts) note(node ast.Node) {
 	switch n := node.(type) {
 	case *ast.VariableDeclaratorNode:
 		if f.locals = append(f.locals, n.Name); slices.Contains(f.names, n.Name) || strings.HasPrefix(n.Name, "$") {
-			f.fail(fmt.Errorf("the name %q is taken", n.Name))
+			f.fail(fmt.Errorf("the name %q is reserved; choose another", n.Name))
 		}
 	case *ast.IdentifierNode:
 		f.read(n.Value)

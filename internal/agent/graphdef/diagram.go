@@ -6,6 +6,7 @@ import (
 
 	"github.com/evalgate/evalgate/internal/agent/flowchart"
 	"github.com/evalgate/evalgate/internal/agent/stepper"
+	"github.com/evalgate/evalgate/internal/agent/workflow"
 )
 
 // Branch names a route of a step. Two routes to one step are told apart by their position.
@@ -66,4 +67,20 @@ func (s *Step) label(route *Route) string {
 		return "otherwise"
 	}
 	return route.When
+}
+
+// LoadChart lays out a workflow file of either kind.
+func LoadChart(path string) (*flowchart.Chart, error) {
+	if IsFile(path) {
+		g, err := Load(path)
+		if err != nil {
+			return nil, err
+		}
+		return g.Chart(nil), nil
+	}
+	w, err := workflow.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return w.Chart(), nil
 }

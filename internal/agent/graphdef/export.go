@@ -13,21 +13,15 @@ import (
 // Outline lints the graph and lists what was read. A step's inputs are the
 // variables in its instructions, and its outputs the fields of its schema.
 func (g *Graph) Outline(templates map[*Step]Template) workflow.Outline {
-	outline := workflow.Outline{Steps: []workflow.StepOutline{}, Problems: append([]workflow.Problem{}, g.Lint(templates)...)}
+	outline := workflow.NewOutline(g.Lint(templates))
 	for _, step := range g.Steps {
-		s := workflow.StepOutline{
-			Name: step.Name, Tools: append([]string{}, step.Tools...), Inputs: []string{},
-			Outputs: append([]string{}, step.Output.Fields()...), Assertions: []workflow.AssertionOutline{},
-		}
+		var inputs []string
 		for _, use := range templates[step].Reads {
-			if !slices.Contains(s.Inputs, use.Name) {
-				s.Inputs = append(s.Inputs, use.Name)
+			if !slices.Contains(inputs, use.Name) {
+				inputs = append(inputs, use.Name)
 			}
 		}
-		for _, a := range step.Assertions {
-			s.Assertions = append(s.Assertions, workflow.AssertionOutline{Text: a.Text, Checkable: a.Expr != nil})
-		}
-		outline.Steps = append(outline.Steps, s)
+		outline.AddStep(step.Name, step.Tools, inputs, step.Output.Fields(), step.Assertions)
 	}
 	return outline
 }

@@ -22,7 +22,7 @@ const (
 	Draw     = "generate_diagram"
 )
 
-// Graph is a workflow that starts at its first step. It is a runner.Plan.
+// Graph is a workflow that starts at its first step. It is a stepper.Plan.
 type Graph struct {
 	Name, Description string
 	Input             Shape
@@ -30,7 +30,7 @@ type Graph struct {
 	Place             diag.Place
 
 	byName   map[string]*Step
-	problems []workflow.Problem
+	problems workflow.Problems
 }
 
 // Step is one step.
@@ -49,7 +49,7 @@ type Step struct {
 	literal  bool       // each line of Instructions is a line of the file
 }
 
-// Route leads to a step, or to runner.End. With no condition it always holds.
+// Route leads to a step, or to stepper.End. With no condition it always holds.
 type Route struct {
 	To    string
 	When  string                           // an expression
@@ -91,13 +91,13 @@ func Values(run *stepper.Run) expression.Env {
 	return env
 }
 
-// First implements runner.Plan.
+// First implements stepper.Plan.
 func (g *Graph) First() string { return g.Steps[0].Name }
 
-// Retries implements runner.Plan.
+// Retries implements stepper.Plan.
 func (g *Graph) Retries(step string) int { return g.byName[step].Retries }
 
-// Next implements runner.Plan.
+// Next implements stepper.Plan.
 func (g *Graph) Next(run *stepper.Run) (string, error) {
 	route, err := g.Route(run, "")
 	if err != nil {
@@ -107,8 +107,8 @@ func (g *Graph) Next(run *stepper.Run) (string, error) {
 }
 
 // Route checks the output of the last step on the run's path, and chooses the
-// route from it. A route whose code is elsewhere holds if it leads to told.
-func (g *Graph) Route(run *stepper.Run, told string) (*Route, error) {
+// route from it. A route whose Go code this program lacks holds if it leads to the step that the server reported.
+func (g *Graph) Route(run *stepper.Run, reported string) (*Route, error) {
 	last := run.Path[len(run.Path)-1]
 	step := g.byName[last.Step]
 	if err := step.Output.Validate("output", last.Output); err != nil {
@@ -116,7 +116,7 @@ func (g *Graph) Route(run *stepper.Run, told string) (*Route, error) {
 	}
 	env := Values(run)
 	for _, route := range step.Routes {
-		holds, err := route.holds(run, env, told)
+		holds, err := route.holds(run, env, reported)
 		if err != nil {
 			return nil, fmt.Errorf("the route from %s to %s cannot be decided: %w", step.Name, route.To, err)
 		}
@@ -127,12 +127,12 @@ func (g *Graph) Route(run *stepper.Run, told string) (*Route, error) {
 	return nil, fmt.Errorf("no route from %s holds for this output", step.Name)
 }
 
-func (r *Route) holds(run *stepper.Run, env expression.Env, told string) (bool, error) {
+func (r *Route) holds(run *stepper.Run, env expression.Env, reported string) (bool, error) {
 	switch {
 	case r.Test != nil:
 		return r.Test(run)
 	case r.Code:
-		return r.To == told, nil
+		return r.To == reported, nil
 	case r.expr != nil:
 		outcome := r.expr.Test(env)
 		return outcome.Holds, outcome.Err

@@ -1,7 +1,6 @@
 package graphdef
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -43,7 +42,7 @@ func (g *Graph) Link() {
 		g.fail(g.Place, "the graph needs a name of up to 40 letters, digits, - and single _, such as Review; it has %q", text.Excerpt(g.Name, 60))
 	}
 	if len(g.Steps) == 0 || len(g.Steps) > maxSteps {
-		g.fail(g.Place, "a graph has from 1 to %d steps, listed under steps:, and this one has %d", maxSteps, len(g.Steps))
+		g.fail(g.Place, "a graph has from 1 to %d steps, listed under `steps`, and this one has %d", maxSteps, len(g.Steps))
 		g.Steps = nil
 	}
 	g.byName = map[string]*Step{}
@@ -56,8 +55,11 @@ func (g *Graph) Link() {
 			step.Routes = []*Route{{To: targets[i+1], Place: step.Place}}
 		}
 		g.linkRoutes(step, targets)
-		for j := range step.Assertions {
-			g.compile(&step.Assertions[j], names)
+		for j, a := range step.Assertions {
+			var err error
+			if step.Assertions[j].Expr, err = expression.Compile(a.Text, names...); err != nil {
+				g.problems.AddUncompiled(a, patterns().code.MatchString(a.Text), err)
+			}
 		}
 	}
 }
@@ -68,7 +70,7 @@ func (g *Graph) declare(step *Step) {
 	case !patterns().step.MatchString(step.Name):
 		g.fail(step.Place, "a step needs a name of letters, digits and _, such as read_log, since it is also a variable; it has %q", name)
 	case slices.Contains(strings.Fields(reserved), step.Name):
-		g.fail(step.Place, "%q is a word of the expression or template language; give the step another name", name)
+		g.fail(step.Place, "%q is reserved in expressions and templates; rename the step", name)
 	case g.byName[step.Name] != nil:
 		g.fail(step.Place, "two steps are named %q; rename one", name)
 	default:
@@ -81,21 +83,21 @@ func (g *Graph) declare(step *Step) {
 		g.fail(step.Place, "step %q has both a template and a function for its instructions; keep one", name)
 	}
 	if step.Retries < 0 || step.Retries > MaxRetries {
-		g.fail(step.Place, "step %q has %d retries; give from 0 to %d", name, step.Retries, MaxRetries)
+		g.fail(step.Place, "step %q has %d retries; set `retries` between 0 and %d", name, step.Retries, MaxRetries)
 	}
 	if slices.Contains(step.Tools, "") {
-		g.fail(step.Place, "step %q lists a tool with no name", name)
+		g.fail(step.Place, "step %q lists a tool with no name; remove it from `tools`", name)
 	}
 }
 
 func (g *Graph) linkRoutes(step *Step, targets []string) {
 	if len(step.Routes) > maxRoutes {
-		g.fail(step.Place, "step %q is over the limit of %d routes", step.Name, maxRoutes)
+		g.fail(step.Place, "step %q is over the limit of %d routes; split it", step.Name, maxRoutes)
 		step.Routes = step.Routes[:maxRoutes]
 	}
 	for _, route := range step.Routes {
 		if !slices.Contains(targets, route.To) {
-			g.fail(route.Place, "the route from %s leads to %q, which is no step%s", step.Name, text.Excerpt(route.To, 70), diag.Suggest(route.To, targets))
+			g.fail(route.Place, "the route from %s leads to %q, which is not a step%s", step.Name, text.Excerpt(route.To, 70), diag.Suggest(route.To, targets))
 		}
 		if route.When == "" {
 			continue
@@ -110,26 +112,9 @@ func (g *Graph) linkRoutes(step *Step, targets []string) {
 	}
 }
 
-// compile takes an assertion that does not compile as prose, unless it looks like code.
-func (g *Graph) compile(a *workflow.Assertion, names []string) {
-	var err error
-	if a.Expr, err = expression.Compile(a.Text, names...); err == nil {
-		return
-	}
-	if shown := text.Excerpt(a.Text, 120); patterns().code.MatchString(a.Text) {
-		g.fail(a.Place, "the assertion `%s` does not compile: %v", shown, err)
-	} else {
-		g.problems = append(g.problems, problem(workflow.Note, a.Place, "`%s` is prose: it stays unverified unless checks: gives it a meaning", shown))
-	}
-}
-
 func (g *Graph) fail(at diag.Place, format string, args ...any) {
-	g.problems = append(g.problems, problem(workflow.Error, at, format, args...))
+	g.problems.Addf(workflow.Error, at, format, args...)
 }
 
-func problem(severity workflow.Severity, at diag.Place, format string, args ...any) workflow.Problem {
-	return workflow.Problem{Place: at, Severity: severity, Message: fmt.Sprintf(format, args...)}
-}
-
-// Err joins the faults for which the graph cannot be run.
-func (g *Graph) Err() error { return workflow.Errors(g.problems) }
+// Err joins the errors for which the graph cannot be run.
+func (g *Graph) Err() error { return g.problems.Err() }

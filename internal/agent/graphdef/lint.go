@@ -1,7 +1,6 @@
 package graphdef
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/evalgate/evalgate/internal/agent/stepper"
@@ -33,36 +32,31 @@ func (s *Step) templatePlace(line int) diag.Place {
 
 type linter struct {
 	*Graph
-	found   []workflow.Problem
+	found   workflow.Problems
 	sources map[string][]string        // the steps that lead to each
 	targets map[string][]string        // the steps that each leads to
 	without map[string]map[string]bool // the steps that a run can reach before it has passed each
 }
 
 // Lint returns every problem, in the order of the file.
-func (g *Graph) Lint(templates map[*Step]Template) []workflow.Problem {
+func (g *Graph) Lint(templates map[*Step]Template) workflow.Problems {
 	l := linter{Graph: g, found: slices.Clone(g.problems), sources: map[string][]string{}, targets: map[string][]string{}, without: map[string]map[string]bool{}}
 	for _, step := range g.Steps {
 		if t := templates[step]; t.Fault != "" {
-			l.add(workflow.Error, step.templatePlace(t.Line), "the instructions of step %q: %s", step.Name, t.Fault)
+			l.found.Addf(workflow.Error, step.templatePlace(t.Line), "the instructions of step %q: %s", step.Name, t.Fault)
 		}
 	}
 	// A broken route or name would make every finding about the flow noise.
-	if g.isJoined() {
+	if g.isLinked() {
 		l.flow(templates)
 	}
-	slices.SortStableFunc(l.found, func(a, b workflow.Problem) int { return cmp.Compare(a.Line, b.Line) })
-	return slices.Compact(l.found)
+	return l.found.Sorted()
 }
 
-func (g *Graph) isJoined() bool {
-	astray := func(r *Route) bool { return r.To != stepper.End && g.byName[r.To] == nil }
+func (g *Graph) isLinked() bool {
+	dangling := func(r *Route) bool { return r.To != stepper.End && g.byName[r.To] == nil }
 	return len(g.Steps) > 0 && len(g.Steps) == len(g.byName) &&
-		!slices.ContainsFunc(g.Steps, func(s *Step) bool { return slices.ContainsFunc(s.Routes, astray) })
-}
-
-func (l *linter) add(severity workflow.Severity, at diag.Place, format string, args ...any) {
-	l.found = append(l.found, problem(severity, at, format, args...))
+		!slices.ContainsFunc(g.Steps, func(s *Step) bool { return slices.ContainsFunc(s.Routes, dangling) })
 }
 
 func (l *linter) flow(templates map[*Step]Template) {
@@ -72,14 +66,14 @@ func (l *linter) flow(templates map[*Step]Template) {
 			l.sources[route.To] = append(l.sources[route.To], step.Name)
 		}
 	}
-	reachable, finishing := beyond(l.First(), l.targets), beyond(stepper.End, l.sources)
+	reachable, finishing := reachableFrom(l.First(), l.targets), reachableFrom(stepper.End, l.sources)
 	for _, step := range l.Steps {
 		switch {
 		case !reachable[step.Name] && step.Name != l.First():
-			l.add(workflow.Error, step.Place, "step %q is unreachable: no route from the first step leads to it", step.Name)
+			l.found.Addf(workflow.Error, step.Place, "step %q is unreachable: no route from the first step leads to it", step.Name)
 			continue
 		case !finishing[step.Name]:
-			l.add(workflow.Error, step.Place, "no run can finish after step %q: give it, or a step after it, a route to end", step.Name)
+			l.found.Addf(workflow.Error, step.Place, "no run can finish after step %q: give it, or a step after it, a route to `end`", step.Name)
 		}
 		l.variables(step, templates[step].Reads)
 	}
@@ -88,17 +82,17 @@ func (l *linter) flow(templates map[*Step]Template) {
 func (l *linter) liveRoutes(step *Step) []*Route {
 	last := slices.IndexFunc(step.Routes, (*Route).always)
 	if last < 0 {
-		l.add(workflow.Warning, step.Place, "every route of step %q has a condition, so an output that meets none is refused; end the list with a route that has no when", step.Name)
+		l.found.Addf(workflow.Warning, step.Place, "every route of step %q has a condition, so an output that meets none is refused; end the list with a route that has no `when`", step.Name)
 		return step.Routes
 	}
 	for _, route := range step.Routes[last+1:] {
-		l.add(workflow.Error, route.Place, "the route from %s to %s is never taken, since an earlier one has no condition; move it up", step.Name, route.To)
+		l.found.Addf(workflow.Error, route.Place, "the route from %s to %s is never taken, since an earlier one has no condition; move it up", step.Name, route.To)
 	}
 	return step.Routes[:last+1]
 }
 
-// beyond gives the names that are one or more edges away from a name.
-func beyond(name string, edges map[string][]string) map[string]bool {
+// reachableFrom gives the names that are one or more edges away from a name.
+func reachableFrom(name string, edges map[string][]string) map[string]bool {
 	found := map[string]bool{}
 	for queue := []string{name}; len(queue) > 0; queue = queue[1:] {
 		for _, next := range edges[queue[0]] {

@@ -42,7 +42,7 @@ func (g *Graph) Begin(r Request) (*stepper.Run, error) {
 }
 
 // Advance applies a call of complete_step. A failure wins over an output.
-// plan is the graph, or something that watches it choose.
+// plan is the graph, or a wrapper that records the route taken.
 func (g *Graph) Advance(plan stepper.Plan, run *stepper.Run, r Request) error {
 	if err := run.Expect(r.Step); err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 
 // variables checks that what a step reads has been set by then.
 func (l *linter) variables(step *Step, uses []Use) {
-	earlier := beyond(step.Name, l.sources)
+	earlier := reachableFrom(step.Name, l.sources)
 	// A template that has a default, or uses a name alone, is taken to guard its fields.
 	bare, hasDefault := map[string]bool{}, strings.Contains(step.Instructions, "default")
 	for _, use := range uses {
@@ -20,7 +20,7 @@ func (l *linter) variables(step *Step, uses []Use) {
 	for _, use := range uses {
 		l.need(use, step.templatePlace(use.Line), earlier)
 		if use.Field != "" && earlier[use.Name] && l.canSkip(use.Name, step.Name) && !bare[use.Name] && !hasDefault {
-			l.add(workflow.Warning, step.templatePlace(use.Line), "a run can get here before %s is set; test it with {%% if %[1]s %%}, or use the default filter", use.Name)
+			l.found.Addf(workflow.Warning, step.templatePlace(use.Line), "a run can get here before %s is set; test it with {%% if %[1]s %%}, or use the `default` filter", use.Name)
 		}
 	}
 	earlier[step.Name] = true
@@ -29,7 +29,7 @@ func (l *linter) variables(step *Step, uses []Use) {
 			if l.byName[name] != nil {
 				l.need(Use{Name: name}, at, earlier)
 			} else if name == "result" && len(step.Tools) == 0 {
-				l.add(workflow.Error, at, "step %q has no tool, so there is no result; name one under tools:", step.Name)
+				l.found.Addf(workflow.Error, at, "step %q has no tool, so there is no result; name one under `tools`", step.Name)
 			}
 		}
 	}
@@ -45,20 +45,12 @@ func (l *linter) variables(step *Step, uses []Use) {
 	}
 }
 
-// suggest is slow, so a file that is wrong throughout goes without.
-func (l *linter) suggest(word string, valid []string) string {
-	if len(l.found) > 100 {
-		return ""
-	}
-	return diag.Suggest(word, valid)
-}
-
 // canSkip reports whether a run can reach a step without having passed another.
 func (l *linter) canSkip(skipped, reached string) bool {
 	if l.without[skipped] == nil {
 		edges := maps.Clone(l.targets)
 		delete(edges, skipped)
-		l.without[skipped] = beyond(l.First(), edges)
+		l.without[skipped] = reachableFrom(l.First(), edges)
 	}
 	return reached == l.First() || l.without[skipped][reached]
 }
@@ -68,15 +60,15 @@ func (l *linter) need(use Use, at diag.Place, earlier map[string]bool) {
 	switch {
 	case use.Name == "input":
 	case source == nil:
-		l.add(workflow.Error, at, "%s is used but never set%s", use.Name, l.suggest(use.Name, append(l.StepNames(), "input")))
+		l.found.Addf(workflow.Error, at, "%s is used but never set%s", use.Name, l.found.Suggest(use.Name, append(l.StepNames(), "input")))
 		return
 	case !earlier[use.Name]:
-		l.add(workflow.Error, at, "%s is used before it is set: no route leads from that step to this one", use.Name)
+		l.found.Addf(workflow.Error, at, "%s is used before it is set: no route leads from that step to this one", use.Name)
 		return
 	default:
 		shape = source.Output
 	}
 	if fields := shape.Fields(); use.Field != "" && len(fields) > 0 && !slices.Contains(fields, use.Field) {
-		l.add(workflow.Warning, at, "the schema of %s has no field %q%s", use.Name, use.Field, l.suggest(use.Field, fields))
+		l.found.Addf(workflow.Warning, at, "the schema of %s has no field %q%s", use.Name, use.Field, l.found.Suggest(use.Field, fields))
 	}
 }

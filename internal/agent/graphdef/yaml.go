@@ -82,7 +82,7 @@ func Load(path string) (*Graph, error) {
 	return g, g.Err()
 }
 
-// Read reads a graph whatever its faults; it fails only if the file is no YAML.
+// Read reads a graph even if it has errors; it fails only if the file is not YAML.
 func Read(path string) (*Graph, error) {
 	source, err := text.ReadFile(path, MaxSize)
 	if err != nil {
@@ -95,13 +95,13 @@ func Read(path string) (*Graph, error) {
 	return Decode(root), nil
 }
 
-// Decode makes a graph of a document. Its faults are left to Err and Lint.
+// Decode makes a graph of a document. Its errors are left to Err and Lint.
 func Decode(root yamlfile.Node) *Graph {
 	var file graphFile
 	err := root.Decode(&file)
 	g := &Graph{Name: strings.TrimSpace(file.Name.Value), Description: strings.TrimSpace(file.Description), Place: cmp.Or(file.Name.Place, root.Place())}
 	if file.Version.Set() && file.Version.Value != version {
-		g.fail(file.Version.Place, "the graph's version is not %d, which is what this evalgate reads; correct it, or upgrade evalgate", version)
+		g.fail(file.Version.Place, "this evalgate reads graphs of `version: %d` only; correct the version, or upgrade evalgate", version)
 		return g
 	}
 	for _, e := range diag.Split(err) {
@@ -133,7 +133,7 @@ func (g *Graph) step(entry stepEntry) *Step {
 		step.Assertions = append(step.Assertions, workflow.Assertion{Text: strings.TrimSpace(a.Value), Place: a.Place})
 	}
 	if entry.Next != nil && len(*entry.Next) == 0 {
-		g.fail(step.Place, "step %q has an empty next; write next: end to finish there", text.Excerpt(step.Name, 70))
+		g.fail(step.Place, "step %q has an empty `next`; write `next: end` to finish there", text.Excerpt(step.Name, 70))
 	}
 	for _, r := range *cmp.Or(entry.Next, new([]routeEntry)) {
 		r.To, r.When = strings.TrimSpace(r.To), strings.TrimSpace(r.When)

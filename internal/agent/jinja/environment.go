@@ -49,7 +49,7 @@ func count(args *exec.VarArgs) ([]int, error) {
 	const most = 10_000
 	bounds := []int{0, 0, 1}
 	if n := len(args.Args); n < 1 || n > len(bounds) {
-		return nil, errors.New("range takes one to three numbers")
+		return nil, errors.New("`range` takes one to three numbers")
 	}
 	for i, arg := range args.Args {
 		bounds[i] = arg.Integer()
@@ -60,7 +60,7 @@ func count(args *exec.VarArgs) ([]int, error) {
 	var list []int
 	for i, stop, step := bounds[0], bounds[1], bounds[2]; step >= 0 && i < stop || step < 0 && i > stop; i += step {
 		if list = append(list, i); len(list) > most {
-			return nil, errors.New("the range is over the limit of 10,000 numbers")
+			return nil, errors.New("`range` is over the limit of 10,000 numbers")
 		}
 	}
 	return list, nil

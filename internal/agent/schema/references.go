@@ -63,7 +63,7 @@ func subschemas(root *jsonschema.Schema) map[string]*jsonschema.Schema {
 	return all
 }
 
-// checkReferences refuses references that go round in a circle, which would
+// checkReferences refuses references that are circular, which would
 // overflow the validator's stack, or that fan out beyond reason.
 func checkReferences(root *jsonschema.Schema) error {
 	const maxApplied = 100_000
@@ -72,7 +72,7 @@ func checkReferences(root *jsonschema.Schema) error {
 	var count func(path string) error
 	count = func(path string) error {
 		if size, begun := sizes[path]; begun && size == 0 {
-			return fmt.Errorf("the reference to %s goes round in a circle", path)
+			return fmt.Errorf("the reference to %s is circular", path)
 		} else if begun {
 			return nil
 		}
@@ -91,7 +91,7 @@ func checkReferences(root *jsonschema.Schema) error {
 			targets = append(targets, target)
 		}
 		if s.ID != "" && path != "#" && !strings.HasPrefix(s.ID, "#") {
-			return fmt.Errorf("%s has an $id of its own, which only the root may have", path)
+			return fmt.Errorf("%s has an `$id`, which is only valid at the root", path)
 		}
 		for _, target := range targets {
 			if err := count(target); err != nil {

@@ -1,4 +1,4 @@
-// Package schema validates JSON against a JSON Schema, offline, and words the fault in one line.
+// Package schema validates JSON against a JSON Schema, offline, and describes the error in one line.
 package schema
 
 import (
@@ -32,7 +32,7 @@ func Compile(raw []byte) (*Schema, error) {
 	case strings.Contains(root.Schema, "2020-12"):
 		root.Schema = ""
 	case root.Schema != "":
-		return nil, fmt.Errorf("$schema is %q; only draft-07 and 2020-12 are known", text.Excerpt(root.Schema, 80))
+		return nil, fmt.Errorf("$schema is %q; use draft-07 or 2020-12", text.Excerpt(root.Schema, 80))
 	}
 	resolved, err := root.Resolve(nil)
 	if err == nil {
@@ -51,7 +51,7 @@ func (s *Schema) Strict() error {
 	for _, path := range slices.Sorted(maps.Keys(all)) {
 		for _, keyword := range slices.Sorted(maps.Keys(all[path].Extra)) {
 			if !strings.HasPrefix(keyword, "x-") {
-				return fmt.Errorf("the schema has the unknown keyword %q at %s; start your own with x-", keyword, path)
+				return fmt.Errorf("the schema has the unknown keyword %q at %s; correct it, or prefix a custom keyword with `x-`", keyword, path)
 			}
 		}
 		for _, name := range append([]string{all[path].Type}, all[path].Types...) {
@@ -63,7 +63,7 @@ func (s *Schema) Strict() error {
 	return nil
 }
 
-// Validate returns the first fault of a JSON value, with secrets masked.
+// Validate returns the first error of a JSON value, with secrets masked.
 func (s *Schema) Validate(raw []byte) error {
 	if s.validate(raw) == nil {
 		return nil

@@ -12,10 +12,10 @@ func TestFaults(t *testing.T) {
 		{tree, `{"size": 1.0, "children": [{"size": 123456789012345678901234567890}]}`, ""},
 		{tree, `{"children": [{"size": "big"}]}`, `size: type: big has type "string", want "integer"`},
 		{`{"type": "string"}`, `{"password": "hunter2hunter2"}`, `[masked]`},
-		{`{"$ref": "#"}`, `1`, "circle"},
-		{`{"$defs": {"a": {"anyOf": [{"$ref": "#/$defs/a"}]}}}`, `1`, "circle"},
+		{`{"$ref": "#"}`, `1`, "circular"},
+		{`{"$defs": {"a": {"anyOf": [{"$ref": "#/$defs/a"}]}}}`, `1`, "circular"},
 		{`{"$ref": "other.json"}`, `1`, "not a usable"},
-		{`{"$schema": "http://json-schema.org/draft-04/schema#"}`, `1`, "only draft-07"},
+		{`{"$schema": "http://json-schema.org/draft-04/schema#"}`, `1`, "use draft-07"},
 		{`{"properties": {"a": {"requird": []}}}`, `1`, `unknown keyword "requird" at #/properties/a`},
 		{`{"not": {"type": "strng"}}`, `1`, `unknown type "strng"`},
 	} {

@@ -20,7 +20,7 @@ func (r *reader) compile() {
 			out := &step.Outputs[i]
 			var err error
 			if out.Expr, err = expression.Compile(out.Path, names...); err != nil {
-				r.report(Warning, out.Place, "only the agent can give %s, since %q is no path in the result: %v", out.Name, text.Excerpt(out.Path, 80), err)
+				r.problems.Addf(Warning, out.Place, "the value of %s will come from the agent's report, because %q is not a path in the result: %v", out.Name, text.Excerpt(out.Path, 80), err)
 			}
 		}
 		for i := range step.Assertions {
@@ -39,16 +39,14 @@ func (r *reader) compile() {
 }
 
 func (r *reader) compileAssertion(a *Assertion, names []string) {
-	source, shown := unmark(a.Text), text.Excerpt(a.Text, 120)
+	source := unmark(a.Text)
 	var err error
 	switch a.Expr, err = expression.Compile(source, names...); {
 	case err == nil:
-	case isTypo(source):
-		r.fail(a.Place.Line, "the assertion `%s` does not compile: %v", shown, err)
-	case patterns().comparison.MatchString(source):
-		r.report(Warning, a.Place, "`%s` looks like an expression but is taken as prose: %v", shown, err)
+	case !isTypo(source) && patterns().comparison.MatchString(source):
+		r.problems.Addf(Warning, a.Place, "`%s` looks like an expression but is treated as prose: %v", text.Excerpt(a.Text, 120), err)
 	default:
-		r.report(Note, a.Place, "`%s` is prose: it stays unverified unless checks: gives it a meaning", shown)
+		r.problems.AddUncompiled(*a, isTypo(source), err)
 	}
 }
 

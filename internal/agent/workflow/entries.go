@@ -7,7 +7,7 @@ import (
 	"github.com/evalgate/evalgate/internal/text"
 )
 
-// add reads one entry of the part in force.
+// add reads one entry of the current part.
 func (r *reader) add(entry string, line int) {
 	if entry = tidy(entry); entry == "" {
 		return
@@ -35,7 +35,7 @@ func (r *reader) add(entry string, line int) {
 		case path == "" || !isVariable(name) || !isRemark(rest):
 			r.fail(line, `cannot read the output %q; write "- result.field → NAME" (or ->)`, text.Excerpt(entry, 80))
 		case name == "result" || name == "calls" || name == "answer":
-			r.fail(line, "the name %q is taken; give the output another", name)
+			r.fail(line, "the name %q is reserved; rename the output", name)
 		default:
 			step.Outputs = append(step.Outputs, Output{Name: name, Path: path, Place: r.at(line)})
 		}
@@ -50,7 +50,7 @@ func (r *reader) addTools(entry string, line int) {
 		name, rest = cutName(rest)
 		more, listed := strings.CutPrefix(rest, ",")
 		if name == "" || !listed && !isRemark(rest) {
-			r.fail(line, "cannot read a tool's name in %q; write the name alone, or a remark after \" - \"", text.Excerpt(entry, 80))
+			r.fail(line, "cannot read a tool's name in %q; write the name alone, with any comment after \" - \"", text.Excerpt(entry, 80))
 		}
 		r.step().Tools = append(r.step().Tools, name)
 		if !listed || more == "" || name == "" {

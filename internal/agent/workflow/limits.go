@@ -19,11 +19,11 @@ func (r *reader) withinLimits(source []byte) bool {
 	number := 0
 	for line := range bytes.Lines(source) {
 		if number++; number > maxLines {
-			r.fail(number, "the workflow is over the limit of %s lines", text.Grouped(maxLines))
+			r.fail(number, "the workflow is over the limit of %s lines; split it", text.Grouped(maxLines))
 			return false
 		}
 		if depth(line) > maxDepth {
-			r.fail(number, "lists and quotes are nested deeper than the limit of %d levels", maxDepth)
+			r.fail(number, "lists and quotes are nested deeper than the limit of %d levels; flatten them", maxDepth)
 			return false
 		}
 	}

@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/evalgate/evalgate/internal/diag"
@@ -14,7 +13,7 @@ type reader struct {
 	file        string
 	section     string
 	stepLevel   int
-	part        string   // the keyword in force; "" between parts
+	part        string   // the current keyword; "" between parts
 	label       block    // where the part began
 	entries     int      // in the part
 	listed      bool     // the part has had a list, so a paragraph is a remark
@@ -24,7 +23,7 @@ type reader struct {
 	total       int
 }
 
-// Parse reads Markdown in UTF-8; name is for places. See Err and Lint for its faults.
+// Parse reads Markdown in UTF-8; name is for places. See Err and Lint for its errors.
 func Parse(name string, source []byte) *Workflow {
 	r := &reader{Workflow: &Workflow{}, file: name}
 	// Text pasted from a wiki or a word processor brings characters that nobody sees.
@@ -80,7 +79,7 @@ func (r *reader) read(b block) {
 	case r.part == stepKeyword:
 		r.describe(b)
 	case r.part == "", r.listed && b.kind != item:
-		r.passOver(b)
+		r.skip(b)
 	case b.kind == fence:
 		for i, line := range strings.Split(b.text, "\n") {
 			line, _ = cutBullet(strings.TrimSpace(line))
@@ -92,13 +91,13 @@ func (r *reader) read(b block) {
 	}
 }
 
-// passOver keeps an eye on what belongs to no part.
-func (r *reader) passOver(b block) {
+// skip remembers a block that belongs to no part, since it may be a misplaced assertion.
+func (r *reader) skip(b block) {
 	if len(r.Steps) > 0 && b.kind != fence {
 		r.strays = append(r.strays, b)
 	}
 	if b.kind == item && r.unknown.line > 0 {
-		r.report(Warning, r.at(r.unknown.line), "what is listed under %q is not read; a step's parts are TOOL, INPUTS, OUTPUTS and ASSERT", text.Excerpt(r.unknown.text, 80))
+		r.problems.Addf(Warning, r.at(r.unknown.line), "the list under %q is ignored; a step's parts are TOOL, INPUTS, OUTPUTS and ASSERT", text.Excerpt(r.unknown.text, 80))
 		r.unknown = block{}
 	}
 }
@@ -136,12 +135,12 @@ func (r *reader) closePart() {
 		r.step().Description, r.description = strings.Join(r.description, "\n"), nil
 	}
 	if r.part != "" && r.part != stepKeyword && r.part != toolsKeyword && r.entries == 0 {
-		r.report(Warning, r.at(r.label.line), "nothing is listed under %s", r.part)
+		r.problems.Addf(Warning, r.at(r.label.line), "nothing is listed under %s", r.part)
 	}
 	r.part, r.entries, r.listed, r.unknown = "", 0, false, block{}
 }
 
-// describe adds to the step's description whatever stands before its first part.
+// describe adds to the step's description whatever comes before its first part.
 func (r *reader) describe(b block) {
 	step := r.step()
 	if b.kind == item {
@@ -164,9 +163,5 @@ func (r *reader) step() *Step { return &r.Steps[len(r.Steps)-1] }
 func (r *reader) at(line int) diag.Place { return diag.Place{File: r.file, Line: line} }
 
 func (r *reader) fail(line int, format string, args ...any) {
-	r.report(Error, r.at(line), format, args...)
-}
-
-func (r *reader) report(severity Severity, at diag.Place, format string, args ...any) {
-	r.problems = append(r.problems, Problem{at, severity, fmt.Sprintf(format, args...)})
+	r.problems.Addf(Error, r.at(line), format, args...)
 }

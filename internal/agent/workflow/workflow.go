@@ -17,7 +17,7 @@ type Workflow struct {
 	Title string
 	Steps []Step
 
-	problems []Problem // found while reading
+	problems Problems // found while reading
 }
 
 // Step is one step. Steps count from 0.
@@ -69,7 +69,7 @@ func Load(path string) (*Workflow, error) {
 	return w, w.Err()
 }
 
-// Read reads a workflow whatever its faults; it fails only if the file is unreadable.
+// Read reads a workflow even if it has errors; it fails only if the file is unreadable.
 func Read(path string) (*Workflow, error) {
 	source, err := text.ReadFile(path, maxSize)
 	if err != nil {
@@ -78,19 +78,8 @@ func Read(path string) (*Workflow, error) {
 	return Parse(path, source), nil
 }
 
-// Err joins the faults for which Load refuses a workflow.
-func (w *Workflow) Err() error { return Errors(w.problems) }
-
-// Errors joins the problems that are errors.
-func Errors(problems []Problem) error {
-	var errs diag.List
-	for _, p := range problems {
-		if p.Severity == Error {
-			errs.Add(p.Errorf("%s", p.Message))
-		}
-	}
-	return errs.Err()
-}
+// Err joins the errors for which Load refuses a workflow.
+func (w *Workflow) Err() error { return w.problems.Err() }
 
 // Names lists what an expression in the workflow may use: result, calls, answer and the variables.
 func (w *Workflow) Names() []string {

@@ -44,9 +44,9 @@ type plan struct {
 	err            error // what keeps any suite from being tried
 }
 
-func (a *account) writeConfig(ctx context.Context, repo repository) error {
+func (a *summary) writeConfig(ctx context.Context, repo repository) error {
 	p := &plan{survey: a.look(ctx, repo)}
-	trying, cancel := context.WithTimeoutCause(ctx, tryingTime, errors.New("there was no time left for a trial"))
+	trying, cancel := context.WithTimeoutCause(ctx, tryingTime, errors.New("init ran out of time before trying it"))
 	defer cancel()
 	err := p.proposeCases(trying)
 	p.proposeRecordings(trying)
@@ -70,13 +70,13 @@ func (a *account) writeConfig(ctx context.Context, repo repository) error {
 	a.wrote.addf("%s, with %s", configFile, text.Count(len(p.suites), "suite"))
 	for _, output := range outputs {
 		if strings.HasPrefix(output, "reports/") && exists(output) {
-			a.next.addf("The gate would replace %s. If that file is yours, give evalgate run --out, and the Action out:, another folder.", output)
+			a.next.addf("The gate would replace %s. If that file is yours, choose another folder with `evalgate run --out` and the Action's `out` input.", output)
 		}
 	}
 	return nil
 }
 
-// propose adds a suite, with floors, if the gate can judge it. Otherwise the user is told why not.
+// propose adds a suite, with floors, if the gate can evaluate it. Otherwise the user is told why not.
 func (p *plan) propose(ctx context.Context, u *suite) {
 	if len(p.suites) == maxSuites {
 		p.leftOut.addf("%s: init writes at most %d suites", describe(u.files), maxSuites)
@@ -99,7 +99,7 @@ func (p *plan) propose(ctx context.Context, u *suite) {
 		return
 	}
 	u.addf("gate:")
-	u.addf("  min: %s # at first: %s", limits, today)
+	u.addf("  min: %s # measured by init: %s", limits, today)
 	p.suites = append(p.suites, u)
 	count := text.Count(measured.Cases, "case")
 	if _, ofRuns := measured.Metrics[metric.PassRate]; ofRuns {
@@ -107,14 +107,14 @@ func (p *plan) propose(ctx context.Context, u *suite) {
 	}
 	p.found.addf("%s: %s, %s (%s)", describe(u.files), count, u.about, today)
 	if measured.Errors > 0 {
-		p.next.addf("The suite %s fails until you mend %s, or set max: {errors: %d}.", u.name, text.Count(measured.Errors, "error"), measured.Errors)
+		p.next.addf("The suite %s fails until you fix %s, or set `max: {errors: %d}`.", u.name, text.Count(measured.Errors, "error"), measured.Errors)
 	}
 }
 
 // proposeStarter gives a folder with nothing to gate a few cases to start from.
 func (p *plan) proposeStarter(ctx context.Context) error {
 	if exists(starterFile) {
-		return diag.Place{File: starterFile}.Errorf("there is nothing to gate, and this file has the name of the starter cases; mend or move it")
+		return diag.Place{File: starterFile}.Errorf("there is nothing to gate, and this file has the name of the starter cases; fix or move it")
 	}
 	if err := create(starterFile, starterCases); err != nil {
 		return err
@@ -127,6 +127,6 @@ func (p *plan) proposeStarter(ctx context.Context) error {
 	if p.found = found; len(p.suites) == 0 {
 		return errors.Join(ctx.Err(), errors.New("the starter cases could not be gated"))
 	}
-	p.next.addf("The starter cases say nothing of your own code. Put your tickets in %s, and name what answers them in %s.", starterFile, configFile)
+	p.next.addf("The starter cases do not test your code. Put your own tickets in %s, and set the `subject` in %s.", starterFile, configFile)
 	return nil
 }

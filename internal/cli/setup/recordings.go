@@ -120,16 +120,16 @@ func (p *plan) proposeRecordings(ctx context.Context) {
 	}
 	for _, w := range p.workflows {
 		if !w.used {
-			p.leftOut.addf("%s: a workflow that no transcript here follows; see evalgate record --help", w.path)
+			p.leftOut.addf("%s: a workflow that no transcript here follows; see `evalgate record --help`", w.path)
 		}
 	}
 }
 
-// asToday demands what every run does now, where nothing says what it should do.
+// asToday requires what every run does now, where nothing says what it should do.
 func (r *recording) asToday() *suite {
 	const mostTools = 8
 	u := newSuite("transcripts", r.files, "", "checked for what every run does today")
-	u.addf("# What every run does today. Put what a good run must do in its place: expect, assert or workflow.")
+	u.addf("# What every run does today. Replace it with what a good run must do: `expect`, `assert` or `workflow`.")
 	if len(r.tools) > 0 {
 		u.addf("expect: {match: any_order, calls: %s}", flowList(r.tools[:min(len(r.tools), mostTools)]))
 	}

@@ -54,7 +54,7 @@ var (
 )
 
 // writeWorkflow adds the workflow, unless one already gates this folder.
-func (a *account) writeWorkflow(ctx context.Context, repo repository) error {
+func (a *summary) writeWorkflow(ctx context.Context, repo repository) error {
 	dir := path.Join(repo.root, ".github/workflows")
 	existing, _ := filepath.Glob(dir + "/*.y*ml")
 	thisFolder := regexp.MustCompile(`(?m)(working-directory|config): *["']?(\./)?` + regexp.QuoteMeta(repo.folder) + `(/|["']|\s|$)`)
@@ -99,7 +99,7 @@ func (a *account) writeWorkflow(ctx context.Context, repo repository) error {
 var outputs = []string{"reports/REPORT.md", "reports/results.json", "reports/previous.json", "reports/junit.xml", "reports/report.html", ".evalgate/"}
 
 // ignoreReports appends to .gitignore whatever git does not ignore yet.
-func (a *account) ignoreReports(ctx context.Context, repo repository) error {
+func (a *summary) ignoreReports(ctx context.Context, repo repository) error {
 	const file = ".gitignore"
 	old, _ := os.ReadFile(file)
 	var ignored string

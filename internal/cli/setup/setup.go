@@ -17,8 +17,8 @@ import (
 
 const configFile = "evalgate.yaml"
 
-// account is what the user is told, by heading.
-type account struct {
+// summary is what init prints, by heading.
+type summary struct {
 	found, leftOut, wrote, kept, next lines
 }
 
@@ -28,7 +28,7 @@ func (l *lines) addf(format string, args ...any) { *l = append(*l, fmt.Sprintf(f
 
 // Run sets up the current folder, and says on out what it did, also after an error.
 func Run(ctx context.Context, out io.Writer) error {
-	a := &account{}
+	a := &summary{}
 	defer a.print(out)
 	repo := findRepository(ctx)
 	if exists(configFile) {
@@ -39,14 +39,14 @@ func Run(ctx context.Context, out io.Writer) error {
 	if err := errors.Join(a.writeWorkflow(ctx, repo), a.ignoreReports(ctx, repo)); err != nil {
 		return err
 	}
-	a.next.addf("Run the gate: evalgate run")
+	a.next.addf("Run the gate with `evalgate run`.")
 	if len(a.wrote) > 0 {
-		a.next.addf("Commit these files and open a pull request. On GitHub, make the job a required check, and create the label evalgate:accept.")
+		a.next.addf("Commit these files and open a pull request. On GitHub, make the job a required check, and create the label `evalgate:accept`.")
 	}
 	return nil
 }
 
-func (a *account) print(out io.Writer) {
+func (a *summary) print(out io.Writer) {
 	const most = 20
 	for _, part := range []struct {
 		heading string

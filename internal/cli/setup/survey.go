@@ -20,12 +20,12 @@ import (
 
 const lookingTime = 15 * time.Second
 
-// meantForUs tells damaged cases and rules from other tools' templates, which are no YAML either.
+// meantForUs tells damaged cases and rules from other tools' templates, which are not valid YAML either.
 var meantForUs = regexp.MustCompile(`(?s)\btext:.*\b(label|category):|\bbase_points:`)
 
 // survey is what the folder holds. Paths have forward slashes.
 type survey struct {
-	*account
+	*summary
 	tables     []*table
 	recordings []*recording
 	rules      []rulesFile
@@ -51,10 +51,10 @@ type workflowFile struct {
 }
 
 // look opens each file with the readers that the gate uses.
-func (a *account) look(ctx context.Context, repo repository) *survey {
+func (a *summary) look(ctx context.Context, repo repository) *survey {
 	ctx, cancel := context.WithTimeout(ctx, lookingTime)
 	defer cancel()
-	s := &survey{account: a}
+	s := &survey{summary: a}
 	files, whole := a.list(ctx, repo)
 	for _, file := range files {
 		if ctx.Err() != nil {
@@ -78,7 +78,7 @@ func (a *account) look(ctx context.Context, repo repository) *survey {
 		}
 	}
 	if !whole || ctx.Err() != nil {
-		a.leftOut.addf("the rest of this tree, which is too large to look through: run init in the folder that matters")
+		a.leftOut.addf("the rest of this tree, which is too large to search; run `evalgate init` in a subfolder")
 	}
 	return s
 }

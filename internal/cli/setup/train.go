@@ -49,7 +49,7 @@ func (set *caseSet) train(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	if len(all) > maxTrainingCases {
-		return nil, diag.Place{File: set.path}.Errorf("so many cases take a while; run evalgate train on them")
+		return nil, diag.Place{File: set.path}.Errorf("too many cases to train on here; run `evalgate train` on them")
 	}
 	weights, _, err := train.Run(ctx, all, func() {})
 	if err != nil {

@@ -17,25 +17,25 @@ import (
 	"github.com/evalgate/evalgate/internal/metric"
 )
 
-// figures is a suite's part of results.json.
-type figures struct {
+// measurement is a suite's part of results.json.
+type measurement struct {
 	Cases, Errors int
 	Metrics       map[string]float64
 }
 
-// try runs the gate on one suite. Its config stands beside the real one for a moment, since paths are relative to it.
-func try(ctx context.Context, u *suite) (figures, error) {
+// try runs the gate on one suite. Its config is written beside the real one for a moment, since paths are relative to it.
+func try(ctx context.Context, u *suite) (measurement, error) {
 	if ctx.Err() != nil {
-		return figures{}, context.Cause(ctx)
+		return measurement{}, context.Cause(ctx)
 	}
 	out, err := os.MkdirTemp("", "evalgate-init-")
 	if err != nil {
-		return figures{}, err
+		return measurement{}, err
 	}
 	defer os.RemoveAll(out)
 	trial := "." + filepath.Base(out) + ".yaml"
 	if err := create(trial, []byte("version: 1\nsuites:\n"+u.yaml("  "))); err != nil {
-		return figures{}, unwritable{err}
+		return measurement{}, unwritable{err}
 	}
 	defer os.Remove(trial)
 
@@ -43,10 +43,10 @@ func try(ctx context.Context, u *suite) (figures, error) {
 	gate.Run.Flags.Config, gate.Run.Flags.Out = trial, out
 	_ = gate.Run.Run(ctx, &console.Console{Out: io.Discard, Err: io.Discard}) // the results say how it went
 	if ctx.Err() != nil {
-		return figures{}, context.Cause(ctx)
+		return measurement{}, context.Cause(ctx)
 	}
 	var results struct {
-		Suites []figures
+		Suites []measurement
 		Errors []struct {
 			Message string
 			Place   diag.Place
@@ -58,22 +58,22 @@ func try(ctx context.Context, u *suite) (figures, error) {
 	}
 	switch {
 	case err != nil:
-		return figures{}, err
+		return measurement{}, err
 	case len(results.Errors) == 0:
 		return results.Suites[0], nil
 	}
 	fault := results.Errors[0]
 	if fault.Place.File == "" || fault.Place.File == trial {
-		return figures{}, errors.New(fault.Message)
+		return measurement{}, errors.New(fault.Message)
 	}
-	return figures{}, fault.Place.Errorf("%s", fault.Message)
+	return measurement{}, fault.Place.Errorf("%s", fault.Message)
 }
 
 // unwritable marks the error of a folder in which nothing can be written.
 type unwritable struct{ error }
 
 // floors gives the limits that today's figures pass, and those figures for people.
-func (f figures) floors() (limits, today string, err error) {
+func (f measurement) floors() (limits, today string, err error) {
 	if 2*f.Errors > f.Cases {
 		return "", "", fmt.Errorf("%d of %d have no answer", f.Errors, f.Cases)
 	}

@@ -27,7 +27,7 @@ var (
 func ending(file string) string { return strings.ToLower(path.Ext(file)) }
 
 // list returns the files that are worth opening, the likeliest first, and whether it saw them all.
-func (a *account) list(ctx context.Context, repo repository) (files []string, whole bool) {
+func (a *summary) list(ctx context.Context, repo repository) (files []string, whole bool) {
 	ignored := ignoredPaths(ctx, repo)
 	var unlikely []string
 	queue, seen := []string{"."}, 0

@@ -12,7 +12,7 @@ import (
 	"github.com/evalgate/evalgate/internal/text"
 )
 
-// Dates says how to read the dates that do not speak for themselves.
+// Dates says how to read the dates that are ambiguous.
 type Dates struct {
 	Order string         // "dmy", "mdy" or "ymd"; with "", a date that reads both ways is refused
 	Zone  *time.Location // of times that name none; default UTC
@@ -25,7 +25,7 @@ var (
 	zoneComment = pattern(`\s*[(\[][^)\]]*[)\]]$`)
 	compactTime = pattern(`^(\d{4})(\d\d)(\d\d)(?:[T ]?(\d\d)(\d\d)(\d\d)(Z?))?$`)
 
-	errAmbiguous = errors.New("reads as day/month and as month/day; say which with --dates dmy or --dates mdy")
+	errAmbiguous = errors.New("reads as day/month and as month/day; say which with `--dates dmy` or `--dates mdy`")
 	errNoDate    = errors.New("is not a date; write it as 2026-03-05T09:15:00Z")
 )
 
@@ -67,7 +67,7 @@ func (d Dates) read(s string) (time.Time, error) {
 		if known {
 			zone = time.FixedZone("", hours*3600)
 		} else if d.Zone == nil {
-			return time.Time{}, fmt.Errorf("names the zone %s, which is not one place's alone; give --zone", clock[8])
+			return time.Time{}, fmt.Errorf("names the zone %s, which is ambiguous; pass `--zone`", clock[8])
 		}
 	}
 	in := func(year int) time.Time {

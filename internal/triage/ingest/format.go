@@ -69,7 +69,7 @@ func (r *reader) readStream(name string, in io.Reader) error {
 		return diag.File(r.name, err)
 	}
 	if len(data) > datafile.MaxRecord {
-		return r.foreign(r.at(1).Errorf("a text of over %d MiB is no ticket; if it is a log, give --format log", datafile.MaxRecord>>20))
+		return r.foreign(r.at(1).Errorf("a text of over %d MiB is too large for a ticket; if it is a log, pass `--format log`", datafile.MaxRecord>>20))
 	}
 	r.emit(Item{Kind: Ticket, Body: string(data)}, 1)
 	return nil

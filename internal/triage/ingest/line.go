@@ -95,7 +95,7 @@ func (l line) when(dates Dates) (time.Time, error) {
 	}
 	day, clock, year := m[1], m[4], strings.TrimSuffix(m[8], "]")
 	if dates.Order == "" && shortDate().MatchString(day) {
-		return time.Time{}, fmt.Errorf("%q may start with the year, the month or the day; say which with --dates ymd, mdy or dmy", day)
+		return time.Time{}, fmt.Errorf("%q may start with the year, the month or the day; say which with `--dates` ymd, mdy or dmy", day)
 	}
 	// klog's 0305 and logcat's 03-05 are month and day.
 	if digits := strings.ReplaceAll(strings.TrimLeft(day, "IWEF"), "-", ""); number(digits) > 0 && len(digits) == 4 && number(digits[:2]) <= 12 {

@@ -24,7 +24,7 @@ var (
 )
 
 // ownWords drops quoted history and signatures. What was forwarded is kept,
-// since it is the matter in hand, and so is a quotation with nothing around it.
+// since it is what the mail is about, and so is a quotation with nothing around it.
 func ownWords(body string, forward bool) string {
 	var kept []string
 	lines := strings.Split(body, "\n")

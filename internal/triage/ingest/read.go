@@ -58,7 +58,7 @@ type reader struct {
 	Options
 	yield   func(Item, error) bool
 	stopped bool
-	name    string // of the file in hand
+	name    string // of the current file
 	walking bool   // the file was found in a folder, not named
 	undated string // the last log whose dates were reported, once being enough
 }

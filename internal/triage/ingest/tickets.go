@@ -38,7 +38,7 @@ func (r *reader) readTickets(ext string, in io.Reader) error {
 	return e.fault
 }
 
-// syntaxOf returns the ending under which package records reads the data best.
+// syntaxOf returns the ending under which package datafile reads the data best.
 func syntaxOf(ext string, data []byte) string {
 	first, rest, _ := bytes.Cut(bytes.TrimSpace(data), []byte("\n"))
 	switch {

@@ -25,18 +25,28 @@ func Compile(def *graphdef.Graph) (*Graph, error) {
 	for _, step := range def.Steps {
 		for _, route := range step.Routes {
 			if route.Code && route.Test == nil {
-				problems = append(problems, workflow.Problem{Place: route.Place, Severity: workflow.Error,
-					Message: "Go code decides this route, so only the program that defines the graph can serve it"})
+				problems.Addf(workflow.Error, route.Place, "Go code decides this route, so only the program that defines the graph can serve it; replace `code` with `when`")
 			}
 		}
 	}
-	return g, workflow.Errors(problems)
+	return g, problems.Err()
 }
 
-// Outline lints a graph, its templates included, and lists what was read.
-func Outline(def *graphdef.Graph) workflow.Outline {
+// Outline reads and lints a workflow file of either kind, including a graph's templates.
+func Outline(path string) (workflow.Outline, error) {
+	if !graphdef.IsFile(path) {
+		w, err := workflow.Read(path)
+		if err != nil {
+			return workflow.Outline{}, err
+		}
+		return w.Outline(), nil
+	}
+	def, err := graphdef.Read(path)
+	if err != nil {
+		return workflow.Outline{}, err
+	}
 	_, found := parse(def)
-	return def.Outline(found)
+	return def.Outline(found), nil
 }
 
 func parse(def *graphdef.Graph) (*Graph, map[*graphdef.Step]graphdef.Template) {
@@ -69,7 +79,7 @@ func (g *Graph) instructions(step *graphdef.Step, run *stepper.Run) (s string, e
 		s, err = g.templates[step].Render(values)
 	}
 	if err != nil {
-		return "", fmt.Errorf("the instructions of step %s cannot be written: %w", step.Name, err)
+		return "", fmt.Errorf("the instructions of step %s cannot be rendered: %w", step.Name, err)
 	}
 	return s, nil
 }

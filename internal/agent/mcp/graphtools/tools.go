@@ -41,13 +41,13 @@ func (g *Graph) Register(server *mcp.Server, store checkpoint.Store) {
 	add(graphdef.Start, mcptool.ChangesRun, s.start,
 		fmt.Sprintf("Start a run of the workflow %s, and get its first step. %s", g.Name, g.Description), g.input())
 	add(graphdef.Complete, mcptool.ChangesRun, s.complete,
-		"Finish the step in hand with its output, or report that it failed, and get the next step.", run, step,
+		"Finish the current step with its output, or report that it failed, and get the next step.", run, step,
 		mcptool.Argument{Name: "output", Description: "The step's output, which must meet the output_schema that came with the step."},
 		mcptool.Argument{Name: "failure", Schema: mcptool.Text, Description: "Instead of an output: why the step could not be done. It uses up a retry."})
 	add(graphdef.Rewind, mcptool.ChangesRun, s.rewind,
 		"Restart a run from a step that it has reached. The outputs from that step on are dropped.", run, step)
 	add(graphdef.Resume, mcptool.ReadsOnly, s.resume,
-		"Get the step in hand and the outputs so far, to go on with a run after a break.", run)
+		"Get the current step and the outputs so far, to go on with a run after a break.", run)
 	add(graphdef.ListRuns, mcptool.ReadsOnly, s.list, "List the runs of the workflow "+g.Name+", newest first.",
 		mcptool.Argument{Name: "status", Schema: `{"type":"string","enum":["running","completed","failed"]}`, Description: "List only these."})
 	add(graphdef.Draw, mcptool.ReadsOnly, s.draw, "Draw the workflow "+g.Name+" as a Mermaid flowchart.",

@@ -61,7 +61,7 @@ func (all folders) read(path string) ([]byte, error) {
 			found = append(found, names...)
 		}
 	}
-	return nil, fmt.Errorf("there is no file %q within %s, and files load from nowhere else%s",
+	return nil, fmt.Errorf("there is no file %q within %s, the only folders that workflows load from%s",
 		text.Excerpt(path, 200), strings.Join(places, " or "), diag.Suggest(path, found))
 }
 
@@ -82,7 +82,7 @@ func namesWithin(root *os.Root, path string) []string {
 func readWithin(root *os.Root, name, shown string, limit int) ([]byte, error) {
 	// Opening a pipe would block.
 	if info, err := root.Stat(name); err == nil && !info.Mode().IsRegular() {
-		return nil, diag.File(shown, errors.New("this is not a file; name a workflow's own file"))
+		return nil, diag.File(shown, errors.New("this is not a regular file; name the workflow's file"))
 	}
 	f, err := root.Open(name)
 	if err != nil {

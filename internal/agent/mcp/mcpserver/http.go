@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"strings"
 	"time"
 
@@ -22,16 +23,7 @@ const (
 	idleSession = 12 * time.Hour
 )
 
-// Listen listens on a port of the loopback interface, or on host:port. Anywhere
-// but loopback takes a token.
-func Listen(address, token string) (net.Listener, error) {
-	at, err := allowed(address, token)
-	if err != nil {
-		return nil, err
-	}
-	return net.ListenTCP("tcp", at)
-}
-
+// allowed resolves a port, on loopback, or host:port. Any host but loopback needs a token.
 func allowed(address, token string) (*net.TCPAddr, error) {
 	if !strings.Contains(address, ":") {
 		address = ":" + address
@@ -42,7 +34,7 @@ func allowed(address, token string) (*net.TCPAddr, error) {
 	at, err := net.ResolveTCPAddr("tcp", address)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("--http takes a port, or host:port: %w", err)
+		return nil, fmt.Errorf("`--http` takes a port, or host:port: %w", err)
 	case token == "" && !at.IP.IsLoopback():
 		return nil, fmt.Errorf("%s can be reached from other machines, so a token is required; set %s, or listen on 127.0.0.1", address, TokenVariable)
 	case token != "" && len(token) < minToken:
@@ -51,11 +43,21 @@ func allowed(address, token string) (*net.TCPAddr, error) {
 	return at, nil
 }
 
-// ServeStreams serves streamable HTTP, at any path, until ctx ends.
-func (s *Server) ServeStreams(ctx context.Context, listener net.Listener, token string) error {
+// serveHTTP serves streamable HTTP, at any path, until ctx ends.
+func (s *Server) serveHTTP(ctx context.Context, address string) error {
+	token := strings.TrimSpace(os.Getenv(TokenVariable))
+	at, err := allowed(address, token)
+	if err != nil {
+		return err
+	}
+	listener, err := net.ListenTCP("tcp", at)
+	if err != nil {
+		return err
+	}
+	s.config.Notef("Serving MCP at http://%s/mcp", listener.Addr())
 	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.mcp }, &mcp.StreamableHTTPOptions{
 		SessionTimeout: idleSession, MaxRequestBodyBytes: maxMessage,
-		// A rebound page has no token, and a reverse proxy passes on its own Host.
+		// A page that uses DNS rebinding has no token, and a reverse proxy passes on its own Host.
 		DisableLocalhostProtection: token != "",
 	})
 	server := &http.Server{Handler: http.NewCrossOriginProtection().Handler(authorised(token, handler)), ReadHeaderTimeout: 10 * time.Second}

@@ -28,11 +28,11 @@ func (s *Server) addMarkdownTools() {
 		Arguments: []mcptool.Argument{{Name: "file_path", Schema: mcptool.Text, Required: true, Description: "The workflow's file, within the server's folders."}},
 	}, s.load)
 	add(s, mcptool.Tool{
-		Name: "execute_workflow_step", Description: "Get the prompt of the step in hand: its tools, variables and assertions, and how to report.",
+		Name: "execute_workflow_step", Description: "Get the prompt of the current step: its tools, variables and assertions, and how to report.",
 		Arguments: []mcptool.Argument{{Name: "variables", Schema: object, Description: "Values for inputs that no earlier step has set."}},
 	}, loaded(execute))
 	add(s, mcptool.Tool{
-		Name: "report_step_result", Description: "Report the outcome of the step in hand, and get the next prompt. A failed step halts the run.",
+		Name: "report_step_result", Description: "Report the outcome of the current step, and get the next prompt. A failed step halts the run.",
 		Arguments: []mcptool.Argument{
 			{Name: "step_number", Schema: `{"type":"integer"}`, Required: true, Description: "The step, counted from 0, as its prompt gave it."},
 			{Name: "status", Schema: `{"type":"string","enum":["passed","failed"]}`, Required: true, Description: "Whether the step did what it was to do."},
@@ -73,7 +73,7 @@ func (s *Server) load(_ context.Context, c call[loadArguments]) (any, error) {
 	path := strings.TrimSpace(c.args.Path)
 	if graphdef.IsFile(path) {
 		return nil, errors.New("a YAML file is a graph, which has tools of its own: call its <Name>__start_workflow; " +
-			"if there is none, ask the user to start the server with --workflows and the file's folder")
+			"if there is none, ask the user to start the server with `--workflows` and the file's folder")
 	}
 	source, err := s.files.read(path)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/evalgate/evalgate/internal/agent/workflow"
 )
 
-// markdownRun is a client's run of a Markdown workflow. It is a runner.Plan
+// markdownRun is a client's run of a Markdown workflow. It is a stepper.Plan
 // whose steps are named by their numbers, and have no retries.
 type markdownRun struct {
 	*workflow.Workflow
@@ -34,7 +34,7 @@ func (m *markdownRun) reset() {
 	m.run, m.variables, m.outcomes = stepper.Start(m, nil), map[string]any{}, nil
 }
 
-// at is the number of the step in hand.
+// at is the number of the current step.
 func (m *markdownRun) at() int { return len(m.run.Path) }
 
 func (m *markdownRun) expect(step int) error {

@@ -27,8 +27,8 @@ type Recording struct {
 	Run  string // the first client's; further ones get a number after it
 	Task string
 
-	// Always records even a client that calls no tool: in a trial, that is a failure to be seen.
-	Always bool
+	// always records even a client that calls no tool: in a named trial, the gate must see that failure.
+	always bool
 }
 
 // The headers by which an HTTP client shares a run with its other servers' recorders.
@@ -37,9 +37,9 @@ const (
 	taskHeader = "Evalgate-Task"
 )
 
-// tape is one client's recording. Unless one was asked for, it begins at the first call
+// clientRecording is one client's recording. Unless one was asked for, it begins at the first call
 // of a tool, so an editor that only lists the tools leaves no empty run for the gate to fail.
-type tape struct {
+type clientRecording struct {
 	mu      sync.Mutex
 	source  recorder.Source
 	file    *recorder.File // nil until then, or if it could not be opened
@@ -67,11 +67,11 @@ func (s *Server) recorded(next mcp.MethodHandler) mcp.MethodHandler {
 		if !slices.Contains([]string{"initialize", "server/discover", "tools/list", "tools/call"}, method) {
 			return next(ctx, method, request)
 		}
-		t, id := &s.client(session).tape, s.lastID.Add(1)
+		t, id := &s.client(session).recording, s.lastID.Add(1)
 		header := cmp.Or(request.GetExtra(), &mcp.RequestExtra{}).Header
 		// Over HTTP, server/discover is a probe in a session of its own.
 		named := header.Get(runHeader)+header.Get(taskHeader) != "" && method != "server/discover"
-		if method == "tools/call" || named || s.config.Recording.Always {
+		if method == "tools/call" || named || s.config.Recording.always {
 			s.begin(t, header)
 		}
 		t.write(entry{time.Now(), recorder.Client, message{ID: id, Method: method, Params: request.GetParams()}})
@@ -86,7 +86,7 @@ func (s *Server) recorded(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-func (s *Server) begin(t *tape, header http.Header) {
+func (s *Server) begin(t *clientRecording, header http.Header) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.source.Run != "" {
@@ -113,7 +113,7 @@ func (s *Server) begin(t *tape, header http.Header) {
 	t.opening = nil
 }
 
-func (t *tape) write(e entry) {
+func (t *clientRecording) write(e entry) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.file != nil {
@@ -124,14 +124,14 @@ func (t *tape) write(e entry) {
 	}
 }
 
-func (t *tape) store(e entry) {
+func (t *clientRecording) store(e entry) {
 	e.rpc.Version = "2.0"
 	if raw, err := json.Marshal(e.rpc); err == nil {
 		t.file.Write(t.source, e.at, e.from, raw)
 	}
 }
 
-func (s *Server) finish(t *tape) {
+func (s *Server) finish(t *clientRecording) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.file != nil && t.file != s.shared {

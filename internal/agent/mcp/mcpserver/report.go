@@ -31,7 +31,7 @@ type assertionResult struct {
 	Overruled bool         `json:"overruled,omitempty"` // the agent said that it passed
 }
 
-// reported answers a report that was taken, even of a failure: to the gate, a
+// reported answers a report that was accepted, even of a failure: to the gate, a
 // tool error means that the report did not count.
 type reported struct {
 	Status   stepper.Status `json:"status"`
@@ -51,16 +51,16 @@ func report(m *markdownRun, c call[reportArguments]) (any, error) {
 	}
 	step := m.Steps[m.at()]
 	result, toolFailed := payload(c.args.Result)
-	ruling := check.Report(step, m.variables, c.raw, result)
-	taken := outcome{Number: m.at(), Name: step.Name, Status: "passed", Error: failure(c.args, ruling, result, toolFailed)}
-	for _, decided := range ruling.Checks {
+	verdict := check.Report(step, m.variables, c.raw, result)
+	taken := outcome{Number: m.at(), Name: step.Name, Status: "passed", Error: failure(c.args, verdict, result, toolFailed)}
+	for _, decided := range verdict.Checks {
 		taken.Assertions = append(taken.Assertions, assertionResult{decided.Text, decided.Status, decided.Actual, decided.FalseClaim})
 	}
 	var err error
 	if taken.Error != "" {
 		taken.Status, err = "failed", m.run.Fail(m, m.run.Step, taken.Error)
 	} else if err = m.run.Pass(m, m.run.Step, nil); err == nil {
-		maps.Copy(m.variables, ruling.Variables)
+		maps.Copy(m.variables, verdict.Variables)
 	}
 	if err != nil {
 		return nil, err
@@ -87,21 +87,21 @@ func report(m *markdownRun, c call[reportArguments]) (any, error) {
 	return reply, nil
 }
 
-// failure says why a step failed, or is "". The checker's word comes before the agent's.
-func failure(told reportArguments, ruling check.Ruling, result json.RawMessage, toolFailed bool) string {
+// failure says why a step failed, or is "". The checker's findings come before the agent's message.
+func failure(args reportArguments, verdict check.StepVerdict, result json.RawMessage, toolFailed bool) string {
 	var reasons []string
 	if toolFailed {
 		reasons = append(reasons, "the tool failed with "+expression.Show(expression.Lazy(result)))
 	}
-	for _, c := range ruling.Checks {
+	for _, c := range verdict.Checks {
 		if c.Status == check.Failed {
 			reasons = append(reasons, fmt.Sprintf("`%s` does not hold (%s)", c.Text, c.Actual))
 		}
 	}
-	for _, assertion := range ruling.Admitted {
+	for _, assertion := range verdict.Admitted {
 		reasons = append(reasons, fmt.Sprintf("`%s` was reported as not passed", assertion))
 	}
-	if message := strings.TrimSpace(told.Message); told.Status != "passed" && (message != "" || reasons == nil) {
+	if message := strings.TrimSpace(args.Message); args.Status != "passed" && (message != "" || reasons == nil) {
 		reasons = append(reasons, cmp.Or(text.Excerpt(message, 2000), "the step was reported as failed"))
 	}
 	return strings.Join(reasons, "; ")

@@ -52,13 +52,13 @@ type Server struct {
 
 // client is what the server remembers of one connection.
 type client struct {
-	mu       sync.Mutex
-	markdown *markdownRun
-	decided  []*triage.Decision
-	tape     tape
+	mu        sync.Mutex
+	markdown  *markdownRun
+	decided   []*triage.Decision
+	recording clientRecording
 }
 
-// New loads the graphs and reports all their faults. The caller must call Close.
+// New loads the graphs and reports all their errors. The caller must call Close.
 func New(config Config) (*Server, error) {
 	files, err := openFolders(config.Workflows)
 	if err != nil {
@@ -87,8 +87,17 @@ func New(config Config) (*Server, error) {
 	return s, nil
 }
 
-// ServeStdio serves one client, until it leaves or ctx ends.
-func (s *Server) ServeStdio(ctx context.Context) error {
+// Serve serves streamable HTTP at address until ctx ends. With no address it
+// serves one client on stdio, until that disconnects.
+func (s *Server) Serve(ctx context.Context, address string) error {
+	if address != "" {
+		return s.serveHTTP(ctx, address)
+	}
+	if r := &s.config.Recording; r.File != "" || r.Dir != "" {
+		source := recorder.Source{Run: r.Run, Task: r.Task}
+		defer source.Join(r.File, append([]string{Name}, s.config.Workflows...))()
+		r.Run, r.always = source.Run, r.File+r.Run+r.Task != ""
+	}
 	err := s.mcp.Run(ctx, &mcp.StdioTransport{MaxLineLength: maxMessage})
 	if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
 		return nil
@@ -118,7 +127,7 @@ func (s *Server) client(session *mcp.ServerSession) *client {
 		s.clients[session] = c
 		s.leaving.Go(func() {
 			_ = session.Wait()
-			s.finish(&c.tape)
+			s.finish(&c.recording)
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			delete(s.clients, session)
@@ -134,7 +143,7 @@ type call[A any] struct {
 	raw  json.RawMessage
 }
 
-// add offers a tool. A client's calls take turns.
+// add offers a tool. Each client's calls run one at a time.
 func add[A any](s *Server, tool mcptool.Tool, handle func(context.Context, call[A]) (any, error)) {
 	shape := sync.OnceValues(func() (*schema.Schema, error) { return schema.Compile(tool.Schema()) })
 	tool.Add(s.mcp, func(ctx context.Context, request *mcp.CallToolRequest) (any, error) {

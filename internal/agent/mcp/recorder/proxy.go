@@ -18,10 +18,10 @@ const (
 	lingering = 200 * time.Millisecond // for a child of the server that keeps its output open
 )
 
-// Proxy stands between an MCP client and a server on stdio, and changes no byte.
+// Proxy relays between an MCP client and a server on stdio, and changes no byte.
 type Proxy struct {
-	File   *File
-	Source Source // without a Server, the server's own name is used
+	Path   string // of the recording
+	Source Source // Run defaults to the agent session's, and Server to the server's own name
 
 	In       io.Reader
 	Out, Err io.Writer
@@ -30,6 +30,13 @@ type Proxy struct {
 // Run runs the server until it exits, and returns its exit status. A message
 // is recorded before it is passed on, so the order of times is that of cause and effect.
 func (p Proxy) Run(ctx context.Context, command []string) (status int, err error) {
+	file, err := Open(p.Path)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	defer p.Source.Join(p.Path, append([]string{p.Source.Server}, command...))()
+
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Cancel = func() error {
 		if cmd.Process.Signal(syscall.SIGTERM) != nil {
@@ -53,7 +60,7 @@ func (p Proxy) Run(ctx context.Context, command []string) (status int, err error
 		return 0, fmt.Errorf("cannot start the server: %w", err)
 	}
 
-	t := &tap{file: p.File, source: p.Source, fallback: filepath.Base(command[0])}
+	t := &tap{file: file, source: p.Source, fallback: filepath.Base(command[0])}
 	defer t.flush()
 	go func() {
 		t.pass(Client, input, p.In)
@@ -69,7 +76,7 @@ func (p Proxy) Run(ctx context.Context, command []string) (status int, err error
 	rest.begin()
 	<-passed
 	if cmd.ProcessState == nil {
-		return 0, errors.Join(errors.New("the server was lost"), err)
+		return 0, errors.Join(errors.New("cannot wait for the server"), err)
 	}
 	if wait, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
 		return 128 + int(wait.Signal()), nil

@@ -27,19 +27,23 @@ type member struct {
 	live                            bool
 }
 
-// Join returns the run of the agent session that this process serves. It is that
-// of a live recorder with the same parent process, or else the same file, unless
-// that run has had this server or has another task: then a second session has begun.
-// The caller stays a member until it calls leave. file and task may be "".
-func Join(file, task string, server []string) (run string, leave func()) {
+// Join sets s.Run, unless it is set, to the run of the current agent session. That is
+// the run of a live recorder with the same parent process, or else the same file. If that
+// run already has this server or another task, a second session has begun and gets a new run.
+// Other recorders can join this one until leave is called. file may be "".
+func (s *Source) Join(file string, server []string) (leave func()) {
+	if s.Run != "" {
+		return func() {}
+	}
 	self := member{parent: strconv.Itoa(os.Getppid()), server: digest(server...)}
-	if task != "" {
-		self.task = digest(task)
+	if s.Task != "" {
+		self.task = digest(s.Task)
 	}
 	if absolute, err := filepath.Abs(file); file != "" && err == nil {
 		self.file = digest(absolute)
 	}
-	return self.join(filepath.Join(os.TempDir(), fmt.Sprintf("evalgate-sessions-%d", os.Getuid())))
+	s.Run, leave = self.join(filepath.Join(os.TempDir(), fmt.Sprintf("evalgate-sessions-%d", os.Getuid())))
+	return leave
 }
 
 // join falls back on a run of its own where dir cannot be used.
@@ -83,7 +87,7 @@ func (m member) choose(others []member) string {
 	return NewRun()
 }
 
-// members lists those of the runs that go on, and removes the files of the others.
+// members lists the recorders of runs in progress, and removes the files of finished runs.
 func members(dir string) []member {
 	entries, _ := os.ReadDir(dir)
 	var all []member

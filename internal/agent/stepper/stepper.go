@@ -43,7 +43,7 @@ var (
 // Run is one walk through a plan. A move that is refused leaves it unchanged.
 type Run struct {
 	Status   Status          `json:"status"`
-	Step     string          `json:"step"`               // the step in hand, the one that failed, or End
+	Step     string          `json:"step"`               // the current step, the one that failed, or End
 	Failures []string        `json:"failures,omitempty"` // why each attempt at that step failed
 	Input    json.RawMessage `json:"input,omitempty"`
 	Path     []Visit         `json:"path,omitempty"`
@@ -79,7 +79,7 @@ func (r *Run) Pass(plan Plan, step string, output json.RawMessage) error {
 		return err
 	}
 	if len(r.Path) == maxVisits {
-		return fmt.Errorf("the run is at the limit of %d steps", maxVisits)
+		return fmt.Errorf("the run is at the limit of %d steps; look for a loop that never ends", maxVisits)
 	}
 	moved := *r
 	moved.Path, moved.Failures = append(moved.Path, Visit{step, output}), nil

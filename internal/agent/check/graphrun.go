@@ -14,21 +14,21 @@ import (
 
 // move is a call that would change a graph's run.
 type move struct {
-	call    int
-	request graphdef.Request
-	fault   error  // in its arguments
-	refused bool   // by the server, so that nothing changed
-	worded  bool   // the reply is plain text, as a refusal is in a format without an error flag
-	told    string // the next step, by the server's word
+	call      int
+	request   graphdef.Request
+	invalid   error  // in its arguments
+	refused   bool   // by the server, so that nothing changed
+	plainText bool   // the reply is plain text, as a refusal is in a format without an error flag
+	reported  string // the next step, as the server reported it
 }
 
-// course is one run of a graph within a transcript.
-type course struct {
+// graphRun is one run of a graph within a transcript.
+type graphRun struct {
 	graph     *graph
 	recording *recording
 	id        string
 	run       *stepper.Run
-	from      int            // the call at which the attempt in hand began
+	from      int            // the call at which the current attempt began
 	failures  map[string]int // of each step since it last passed, whatever was rewound
 	visits    []visit
 	refusal   string // the latest in this attempt
@@ -42,32 +42,32 @@ type visit struct {
 	depth  int // its position on the run's path, from 1; 0 if it did not pass
 }
 
-// chooser is the graph as a plan that keeps the route it chose.
-type chooser struct {
+// routeRecorder is the graph as a plan that remembers the route it chose.
+type routeRecorder struct {
 	*graphdef.Graph
-	told  string
-	route *graphdef.Route
+	reported string
+	route    *graphdef.Route
 }
 
-func (c *chooser) Next(run *stepper.Run) (next string, err error) {
-	if c.route, err = c.Route(run, c.told); err != nil {
+func (c *routeRecorder) Next(run *stepper.Run) (next string, err error) {
+	if c.route, err = c.Route(run, c.reported); err != nil {
 		return "", err
 	}
 	return c.route.To, nil
 }
 
-// stands reports whether a move took effect. One that the server refused is
+// applied reports whether a move took effect. One that the server refused is
 // harmless, since the agent could try again. One that it took against the graph ends the run.
-func (c *course) stands(m move, fault error, rule Check) bool {
-	fault = cmp.Or(m.fault, fault)
+func (c *graphRun) applied(m move, invalid error, rule Check) bool {
+	invalid = cmp.Or(m.invalid, invalid)
 	switch {
 	case c.halted:
-	case fault != nil && (m.refused || m.worded):
-		c.refusal = fmt.Sprintf("calls[%d] was refused: %v", m.call, fault)
+	case invalid != nil && (m.refused || m.plainText):
+		c.refusal = fmt.Sprintf("calls[%d] was refused: %v", m.call, invalid)
 	case m.refused:
-		c.refusal = c.recording.trouble(m.call)
-	case fault != nil:
-		c.fail(cmp.Or(m.request.Step, "start"), rule.unless(rule.Text, fmt.Sprintf("calls[%d]: %v", m.call, fault)))
+		c.refusal = c.recording.callProblem(m.call)
+	case invalid != nil:
+		c.fail(cmp.Or(m.request.Step, "start"), rule.failIfFound(rule.Text, fmt.Sprintf("calls[%d]: %v", m.call, invalid)))
 		c.halted = true
 	default:
 		c.refusal = ""
@@ -76,28 +76,28 @@ func (c *course) stands(m move, fault error, rule Check) bool {
 	return false
 }
 
-func (c *course) fail(step string, check Check) {
+func (c *graphRun) fail(step string, check Check) {
 	c.visits = append(c.visits, visit{Step: Step{Name: shortName(step), Status: Failed}, checks: []Check{check}})
 }
 
-func (c *course) begin(m move) bool {
+func (c *graphRun) begin(m move) bool {
 	var err error
 	c.run, err = c.graph.Begin(m.request)
-	return c.stands(m, err, demand(c.graph.Place, "the input is valid")) || c.halted
+	return c.applied(m, err, newCheck(c.graph.Place, "the input is valid")) || c.halted
 }
 
-func (c *course) complete(m move) {
-	def, moved, plan := c.graph.Step(c.run.Step), *c.run, &chooser{Graph: c.graph.Graph, told: m.told}
-	rule, err := demand(c.graph.Place, "the run follows the graph's routes"), c.run.Expect(m.request.Step)
+func (c *graphRun) complete(m move) {
+	def, moved, plan := c.graph.Step(c.run.Step), *c.run, &routeRecorder{Graph: c.graph.Graph, reported: m.reported}
+	rule, err := newCheck(c.graph.Place, "the run follows the graph's routes"), c.run.Expect(m.request.Step)
 	switch {
 	case errors.Is(err, stepper.ErrOutOfOrder):
 		err = fmt.Errorf("step %q was completed, but the graph leads to %q", text.Excerpt(m.request.Step, 80), c.run.Step)
 	case err != nil:
 		err = fmt.Errorf("step %q was completed, but %w", text.Excerpt(m.request.Step, 80), err)
 	default:
-		rule, err = demand(def.Place, "the output is valid and has a route"), c.graph.Advance(plan, &moved, m.request)
+		rule, err = newCheck(def.Place, "the output is valid and has a route"), c.graph.Advance(plan, &moved, m.request)
 	}
-	if !c.stands(m, err, rule) {
+	if !c.applied(m, err, rule) {
 		return
 	}
 	if *c.run = moved; m.request.Failure != "" {
@@ -108,14 +108,14 @@ func (c *course) complete(m move) {
 	c.from = m.call
 }
 
-func (c *course) countFailure(def *graphdef.Step, why string) {
+func (c *graphRun) countFailure(def *graphdef.Step, why string) {
 	if c.failures[def.Name]++; c.failures[def.Name] > def.Retries {
-		c.fail(def.Name, demand(def.Place, "the step stays within its retry limit").unless("at most "+text.Count(def.Retries, "failure"),
+		c.fail(def.Name, newCheck(def.Place, "the step stays within its retry limit").failIfFound("at most "+text.Count(def.Retries, "failure"),
 			fmt.Sprintf("%s, the last: %s", text.Count(c.failures[def.Name], "failure"), why)))
 	}
 }
 
-func (c *course) pass(def *graphdef.Step, call int, valid Check, route string) {
+func (c *graphRun) pass(def *graphdef.Step, call int, valid Check, route string) {
 	delete(c.failures, def.Name)
 	r, s := c.recording, c.graph.byName[def.Name]
 	b := binding{from: c.from, to: call, report: &report{}}
@@ -135,13 +135,13 @@ func (c *course) pass(def *graphdef.Step, call int, valid Check, route string) {
 }
 
 // rewind leaves the undone steps listed as skipped, and what they showed no longer counts.
-func (c *course) rewind(m move) {
+func (c *graphRun) rewind(m move) {
 	moved := *c.run
 	err := moved.Rewind(m.request.Step)
 	if err != nil {
 		err = fmt.Errorf("it goes back to %q, but the path was %s", text.Excerpt(m.request.Step, 80), strings.Join(c.run.Trail(), " → "))
 	}
-	if !c.stands(m, err, demand(c.graph.Place, "a rewind goes to a step that the run has reached")) {
+	if !c.applied(m, err, newCheck(c.graph.Place, "a rewind goes to a step that the run has reached")) {
 		return
 	}
 	*c.run, c.from = moved, m.call

@@ -13,21 +13,21 @@ import (
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
-// wanted is one expected call.
-type wanted struct {
+// expectedCall is one expected call.
+type expectedCall struct {
 	name  string
-	args  any    // JSON, with a *test wherever a matcher applies
+	args  any    // JSON, with a *boundMatcher wherever a matcher applies
 	key   string // shared by the calls that ask for the same
 	place diag.Place
 }
 
-type wantedList struct {
-	calls []wanted
+type expectedList struct {
+	calls []expectedCall
 	place diag.Place
 }
 
 // add takes a call whose own matchers are in place, unless expect leaves its tool out.
-func (l *wantedList) add(e *expectation, w wanted) {
+func (l *expectedList) add(e *expectation, w expectedCall) {
 	if ownTool(w.name) != "" || e.ignores(w.name) {
 		return
 	}
@@ -48,8 +48,8 @@ func (e *expectation) ignores(name string) bool {
 }
 
 // readList reads expected calls. A file by task may list ignored tools, since other suites may share it.
-func (e *expectation) readList(node yamlfile.Node, inline bool) (*wantedList, error) {
-	list := &wantedList{place: node.Place()}
+func (e *expectation) readList(node yamlfile.Node, inline bool) (*expectedList, error) {
+	list := &expectedList{place: node.Place()}
 	if node.Tag == "!!null" {
 		return list, node.Place().Errorf("the calls are missing; write [] to expect none")
 	}
@@ -59,7 +59,7 @@ func (e *expectation) readList(node yamlfile.Node, inline bool) (*wantedList, er
 	for _, item := range items {
 		w, err := e.readCall(item)
 		if err == nil && inline && e.ignores(w.name) {
-			err = item.Place().Errorf("%s is both expected and under ignore_tools; remove one", w.name)
+			err = item.Place().Errorf("%s is both expected and under `ignore_tools`; remove one", w.name)
 		}
 		errs.Add(err)
 		list.add(e, w)
@@ -67,7 +67,7 @@ func (e *expectation) readList(node yamlfile.Node, inline bool) (*wantedList, er
 	return list, errs.Err()
 }
 
-func (e *expectation) readCall(node yamlfile.Node) (wanted, error) {
+func (e *expectation) readCall(node yamlfile.Node) (expectedCall, error) {
 	var written struct {
 		Name     string                    `yaml:"name"`
 		Args     yamlfile.Node             `yaml:"args"`
@@ -79,26 +79,26 @@ func (e *expectation) readCall(node yamlfile.Node) (wanted, error) {
 	} else {
 		errs.Add(node.Decode(&written))
 	}
-	w := wanted{name: strings.TrimSpace(written.Name), args: map[string]any{}, place: node.Place()}
+	w := expectedCall{name: strings.TrimSpace(written.Name), args: map[string]any{}, place: node.Place()}
 	switch args := expression.Normalise(written.Args.JSON()).(type) {
 	case map[string]any:
 		w.args = args
 	case nil:
 	default:
-		errs.Add(written.Args.Place().Errorf("args: takes keys and values, and this is %s", written.Args.Describe()))
+		errs.Add(written.Args.Place().Errorf("`args` must be keys and values, not %s", written.Args.Describe()))
 	}
 	if err := errs.Err(); err != nil {
 		return w, err
 	}
 	if w.name == "" {
-		errs.Add(node.Place().Errorf("the expected call has no name:"))
+		errs.Add(node.Place().Errorf("the expected call has no `name`; add one"))
 	}
-	errs.Add(e.refuseIdle(written.Matchers))
+	errs.Add(e.refuseUnusedMatchers(written.Matchers))
 	for _, entry := range namedFirst(written.Matchers) {
 		if entry.Value.apply(w.args, strings.Split(entry.Key, "."), true) == 0 {
-			hint := "write the argument under args:"
+			hint := "write the argument under `args`"
 			if entry.Value.tolerance != nil {
-				hint = "write the number that it is around under args:"
+				hint = "write the expected number under `args`"
 			}
 			errs.Add(entry.Place.Errorf("the matcher for %q applies to nothing; %s", entry.Key, hint))
 		}
@@ -106,16 +106,16 @@ func (e *expectation) readCall(node yamlfile.Node) (wanted, error) {
 	return w, errs.Err()
 }
 
-func (e *expectation) refuseIdle(matchers yamlfile.Entries[matcher]) error {
+func (e *expectation) refuseUnusedMatchers(matchers yamlfile.Entries[matcher]) error {
 	if e.args == ignore && len(matchers) > 0 {
-		return matchers[0].Place.Errorf("args: ignore turns matchers off; write args: subset")
+		return matchers[0].Place.Errorf("`matchers` have no effect with `args: ignore`; write `args: subset`")
 	}
 	return nil
 }
 
 // readFiles reads mappings from a task to its calls.
-func (e *expectation) readFiles(dir string) (map[string]*wantedList, error) {
-	byTask := map[string]*wantedList{}
+func (e *expectation) readFiles(dir string) (map[string]*expectedList, error) {
+	byTask := map[string]*expectedList{}
 	paths, err := files(e.File, dir)
 	var errs diag.List
 	errs.Add(err)
@@ -128,7 +128,7 @@ func (e *expectation) readFiles(dir string) (map[string]*wantedList, error) {
 		errs.Add(err)
 		for _, task := range tasks {
 			if first := byTask[task.Key]; first != nil {
-				errs.Add(task.Place.Errorf("the task %q is also at %s", text.Excerpt(task.Key, 80), first.place))
+				errs.Add(task.Place.Errorf("the task %q is also at %s; keep one", text.Excerpt(task.Key, 80), first.place))
 			}
 			byTask[task.Key], err = e.readList(task.Value, false)
 			byTask[task.Key].place = task.Place

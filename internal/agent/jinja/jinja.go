@@ -1,5 +1,5 @@
 // Package jinja renders a step's instructions, which are written in the part
-// of Jinja that can neither read a file nor run away. Values are only ever
+// of Jinja that can neither read a file nor run without bound. Values are only ever
 // data: nothing in them is rendered.
 package jinja
 
@@ -32,7 +32,7 @@ type Read struct {
 	Line        int // of the template, from 1
 }
 
-// Error is a fault in a template.
+// Error is an error in a template.
 type Error struct {
 	Line    int // of the template, from 1
 	Message string
