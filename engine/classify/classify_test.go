@@ -49,7 +49,7 @@ func TestTheEmbeddedModelIsTheCorpusTrained(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	weights, _, err := train.Run(t.Context(), all, func() {})
+	weights, _, err := train.Run(t.Context(), all, train.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -213,7 +213,7 @@ func BenchmarkTrain(b *testing.B) {
 		b.Fatal(err)
 	}
 	for b.Loop() {
-		if _, _, err := train.Run(b.Context(), all, func() {}); err != nil {
+		if _, _, err := train.Run(b.Context(), all, train.Options{}); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/evalgate/evalgate/internal/classifier/weights"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/progress"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -51,9 +50,7 @@ func (t *trainCommand) Run(ctx context.Context, c *console.Console) error {
 	if err != nil {
 		return err
 	}
-	bar := progress.Start(c.Err, "training", -1)
-	trained, report, err := train.Run(ctx, all, func() { bar.Add(1) })
-	bar.Stop()
+	trained, report, err := train.Run(ctx, all, train.Options{Progress: c.Err})
 	if err != nil {
 		return err
 	}

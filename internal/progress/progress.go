@@ -2,6 +2,7 @@
 package progress
 
 import (
+	"fmt"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -43,6 +44,28 @@ func Start(w io.Writer, title string, total int) *Bar {
 			case <-quit:
 				return
 			case <-time.After(100 * time.Millisecond):
+			}
+		}
+	}()
+	return b
+}
+
+// StartLogged is Start for work that would leave a log silent for long. If w is
+// not a terminal, it writes a line every ten seconds. w may be nil.
+func StartLogged(w io.Writer, title string, total int) *Bar {
+	if w == nil || console.IsTerminal(w) {
+		return Start(w, title, total)
+	}
+	quit, finished := make(chan struct{}), make(chan struct{})
+	b := &Bar{stop: sync.OnceFunc(func() { close(quit); <-finished })}
+	go func() {
+		defer close(finished)
+		for {
+			select {
+			case <-quit:
+				return
+			case <-time.After(10 * time.Second):
+				fmt.Fprintf(w, "%s: %d%%\n", console.Safe(title), 100*b.done.Load()/int64(max(total, 1)))
 			}
 		}
 	}()

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"runtime"
@@ -25,18 +26,20 @@ type column struct {
 // fit learns weights from some of the set's examples. Each column is solved on
 // its own, so the number of cores makes no difference to the result.
 func (t *trainer) fit(ctx context.Context, examples []example, s style) (*weights.Weights, error) {
+	examples = slices.Clone(examples) // the order of their hashes is a shuffle that every machine repeats
+	slices.SortStableFunc(examples, func(a, b example) int { return cmp.Compare(a.fingerprint, b.fingerprint) })
 	m := newMatrix(t.vocabulary, examples, s)
-	labels := newProblem(m.vectors, len(m.keys), s)
+	labels := newProblem(m.vectors, m.features, s)
 	// An urgency also learns from the label, as one more feature: spam is never urgent.
 	var rated []example
 	var vectors [][]entry
 	for i, e := range examples {
 		if e.urgency >= 0 {
 			rated = append(rated, e)
-			vectors = append(vectors, append(slices.Clip(m.vectors[i]), entry{int32(len(m.keys) + e.label), labelEmphasis}))
+			vectors = append(vectors, append(slices.Clip(m.vectors[i]), entry{int32(m.features + e.label), labelEmphasis}))
 		}
 	}
-	urgencies := newProblem(vectors, len(m.keys)+len(t.labels), s)
+	urgencies := newProblem(vectors, m.features+len(t.labels), s)
 
 	columns := make([]column, len(t.labels)+len(t.urgencies))
 	var group errgroup.Group
@@ -46,6 +49,7 @@ func (t *trainer) fit(ctx context.Context, examples []example, s style) (*weight
 			if err := ctx.Err(); err != nil {
 				return err
 			}
+			defer t.bar.Add(1)
 			if urgency := c - len(t.labels); urgency < 0 {
 				columns[c] = m.column(labels.of(func(i int) bool { return examples[i].label == c }))
 			} else {
@@ -79,20 +83,26 @@ func (p problem) of(positive func(i int) bool) problem {
 }
 
 func (m *matrix) column(p problem) column {
-	weights, bias := p.solve()
-	c := column{bias: int32(whole(bias))}
-	for row, parts := range m.parts {
-		if w := whole(dot(weights, parts)); w >= minWeight || w <= -minWeight {
-			c.rows, c.weights = append(c.rows, int32(row)), append(c.weights, w)
+	solved, bias := p.solve()
+	c := column{bias: int32(fixedPoint(bias))}
+	const least = (minWeight - 0.5) / weights.One
+	at := int32(0)
+	for row, end := range m.starts[1:] {
+		var w float32
+		for ; at < end; at++ {
+			w += float32(solved[m.parts[at].feature] * m.parts[at].value)
+		}
+		if w*w >= least*least {
+			c.rows, c.weights = append(c.rows, int32(row)), append(c.weights, fixedPoint(float64(w)))
 		}
 	}
-	for _, w := range weights[len(m.keys):] {
-		c.urgencyBias = append(c.urgencyBias, int32(whole(float64(w)*labelEmphasis)))
+	for _, w := range solved[m.features:] {
+		c.urgencyBias = append(c.urgencyBias, int32(fixedPoint(float64(w)*labelEmphasis)))
 	}
 	return c
 }
 
-func whole(weight float64) int16 {
+func fixedPoint(weight float64) int16 {
 	return int16(max(-math.MaxInt16, min(math.Round(weight*weights.One), math.MaxInt16)))
 }
 

@@ -17,19 +17,22 @@ type entry struct {
 //
 // A model stores rows, not features. A word's row is the sum of the features
 // of its stem and its pieces, so that scoring it takes one look-up; every other
-// row is one feature. Features are numbered as their rows are.
+// row is one feature.
 type matrix struct {
-	keys    []uint64  // by row
-	parts   [][]entry // by row
-	masses  []uint16  // by row
-	unknown [weights.Kinds]uint16
-	vectors [][]entry // by text
+	keys     []uint64 // by row
+	parts    []entry  // the features of every row, end to end
+	starts   []int32  // by row, and one more: where its parts start
+	masses   []uint16 // by row
+	unknown  [weights.Kinds]uint16
+	vectors  [][]entry // by text
+	entries  []entry   // the vectors, end to end, so that reading them in order is fast
+	features int
 }
 
 func newMatrix(v vocabulary, examples []example, s style) *matrix {
 	counts := v.count(examples)
 	kept := v.keep(counts)
-	m := &matrix{keys: make([]uint64, len(kept)), parts: make([][]entry, len(kept)), masses: make([]uint16, len(kept))}
+	m := &matrix{keys: make([]uint64, len(kept)), starts: make([]int32, len(kept)+1), masses: make([]uint16, len(kept))}
 	rowOf, features := slices.Repeat([]int32{-1}, len(v)), make([]entry, len(kept))
 	for i, id := range kept {
 		rowOf[id], m.keys[i] = int32(i), v[id].key
@@ -37,13 +40,14 @@ func newMatrix(v vocabulary, examples []example, s style) *matrix {
 	}
 	for i, id := range kept {
 		for _, part := range v[id].parts {
-			m.parts[i] = append(m.parts[i], features[rowOf[part]])
+			m.parts = append(m.parts, features[rowOf[part]])
 		}
-		if m.parts[i] == nil {
-			m.parts[i] = features[i : i+1]
+		if v[id].parts == nil {
+			m.parts = append(m.parts, features[i])
 		}
+		m.starts[i+1] = int32(len(m.parts))
 		squares := 0.0
-		for _, part := range m.parts[i] {
+		for _, part := range m.row(int32(i)) {
 			squares += float64(part.value * part.value)
 		}
 		m.masses[i] = mass(squares)
@@ -53,13 +57,20 @@ func newMatrix(v vocabulary, examples []example, s style) *matrix {
 		m.unknown[kind] = mass(emphasis * emphasis / 2)
 	}
 	sums := make([]float64, len(kept))
-	var scratch []entry
-	for _, e := range examples {
-		scratch = m.appendVector(scratch[:0], e.terms, rowOf, sums)
-		m.vectors = append(m.vectors, slices.Clone(scratch))
+	size := 0
+	for _, id := range kept {
+		size += int(counts[id])
 	}
+	m.entries = make([]entry, 0, size)
+	for _, e := range examples {
+		vector := m.appendVector(m.entries[len(m.entries):], e.terms, rowOf, sums)
+		m.vectors, m.entries = append(m.vectors, vector), m.entries[:len(m.entries)+len(vector)]
+	}
+	m.features = m.merge()
 	return m
 }
+
+func (m *matrix) row(i int32) []entry { return m.parts[m.starts[i]:m.starts[i+1]] }
 
 // appendVector does for training what Weights.Score does with rows. It leaves sums all 0, as it found them.
 func (m *matrix) appendVector(vector []entry, terms []occurrence, rowOf []int32, sums []float64) []entry {
@@ -71,7 +82,7 @@ func (m *matrix) appendVector(vector []entry, terms []occurrence, rowOf []int32,
 			continue
 		}
 		total += squared * int64(m.masses[row])
-		for _, part := range m.parts[row] {
+		for _, part := range m.row(row) {
 			if sums[part.feature] == 0 {
 				vector = append(vector, entry{feature: part.feature})
 			}

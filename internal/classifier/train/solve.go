@@ -23,22 +23,28 @@ type solver struct {
 	weights, freedom             []float32 // by feature
 	bias                         float64
 	points                       []point // by vector
+	order                        []int32 // reused by each sweep
 	random                       *rand.PCG
 	positiveRidge, negativeRidge float64
 }
 
-// negligible is an error too small to be worth a step.
-const negligible = 0.03
+// Errors, as distances from the margin. They trade precision for time: tighter
+// ones did not raise the accuracy in cross-validation.
+const (
+	negligible = 0.05 // not worth a step
+	unsettled  = 0.1  // worth another visit soon
+	tolerance  = 0.2  // a sweep that meets none larger has converged
+)
 
 type point struct {
 	alpha, curvature float64
-	slack            float64 // how far beyond the margin it was when last visited
+	gradient         float64 // at the last visit: below 0 inside the margin, above 0 beyond it
 }
 
 // solve spends its time on the texts near the boundary. With many labels most
-// texts are plainly not this one's, and are looked at once.
+// texts are clearly not this one's, and are looked at once.
 func (p problem) solve() (weights []float32, bias float64) {
-	const rounds, sweeps, tolerance = 3, 20, 0.2
+	const rounds, sweeps = 2, 20
 	positives := 0
 	for _, positive := range p.positive {
 		if positive {
@@ -52,27 +58,34 @@ func (p problem) solve() (weights []float32, bias float64) {
 		// Missing a case of a rare label costs somewhat more, or a common label would swallow it.
 		positiveRidge: 0.5 / p.cost * math.Sqrt(math.Sqrt(odds)), negativeRidge: 0.5 / p.cost,
 	}
-	for range 2 { // a rough start on a sample, so that the slack seen next means something
+	for range 2 { // a rough start on a sample, so that the gradients seen next mean something
 		s.sweep(func(i int) bool { return p.positive[i] || i%16 == 0 })
 	}
-	s.sweep(func(int) bool { return true })
+	for i := range s.points { // in the order of memory, which fit has already shuffled
+		s.improve(i)
+	}
+	active := func(i int) bool {
+		pt := &s.points[i]
+		return p.positive[i] || pt.alpha > 0 && math.Abs(pt.gradient) >= unsettled
+	}
 	for round := range rounds {
 		for range sweeps {
-			if s.sweep(func(i int) bool { return s.points[i].slack == 0 }) < tolerance {
+			if s.sweep(active) < tolerance {
 				break
 			}
 		}
-		near := 0.3 / float64(round+1)
-		if s.sweep(func(i int) bool { return s.points[i].slack < near }) < tolerance {
+		near := unsettled / float64(round+1)
+		if s.sweep(func(i int) bool { return s.points[i].alpha > 0 || s.points[i].gradient < near }) < tolerance {
 			break
 		}
 	}
+	s.sweep(active)
 	return s.weights, s.bias
 }
 
 // sweep improves the chosen points in a random order, and returns the largest error that it met.
 func (s *solver) sweep(chosen func(i int) bool) (worst float64) {
-	var order []int32
+	order := s.order[:0]
 	for i := range s.points {
 		if chosen(i) {
 			order = append(order, int32(i))
@@ -83,24 +96,22 @@ func (s *solver) sweep(chosen func(i int) bool) (worst float64) {
 	for _, i := range order {
 		worst = max(worst, s.improve(int(i)))
 	}
+	s.order = order
 	return worst
 }
 
+// improve takes one step for a point, and returns its error before the step.
 func (s *solver) improve(i int) float64 {
 	p, vector, sign, ridge := &s.points[i], s.vectors[i], -1.0, s.negativeRidge
 	if s.positive[i] {
 		sign, ridge = 1, s.positiveRidge
 	}
 	gradient := float64(sign*(dot(s.weights, vector)+s.bias)) - 1 + float64(ridge*p.alpha)
-	if p.slack = 0; p.alpha == 0 && gradient >= 0 {
-		p.slack = gradient
+	if p.gradient = gradient; p.alpha == 0 && gradient >= 0 || math.Abs(gradient) < negligible {
 		return 0
 	}
 	if p.curvature == 0 {
 		p.curvature = curvature(s.freedom, vector) + biasFreedom + ridge
-	}
-	if math.Abs(gradient) < negligible {
-		return 0
 	}
 	step := max(-p.alpha, -gradient/p.curvature)
 	p.alpha += step

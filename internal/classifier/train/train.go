@@ -6,11 +6,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"maps"
 	"slices"
 
 	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/classifier/weights"
+	"github.com/evalgate/evalgate/internal/progress"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -27,13 +29,18 @@ type trainer struct {
 	labels, urgencies []string
 	lexicon           *weights.Lexicon
 	vocabulary        vocabulary
-	step              func()
+	bar               *progress.Bar // counts the columns solved
+}
+
+// Options are the optional parts of training.
+type Options struct {
+	Progress io.Writer // where a long run shows how far it is
 }
 
 // Run trains a model on cases that all have a label, and evaluates it by
-// cross-validation. It calls step, from any goroutine, as the work advances.
-func Run(ctx context.Context, all []cases.Case, step func()) (*weights.Weights, *Report, error) {
-	t := &trainer{step: step}
+// cross-validation.
+func Run(ctx context.Context, all []cases.Case, o Options) (*weights.Weights, *Report, error) {
+	t := &trainer{}
 	examples, err := t.prepare(all)
 	if err != nil {
 		return nil, nil, err
@@ -41,6 +48,9 @@ func Run(ctx context.Context, all []cases.Case, step func()) (*weights.Weights, 
 	if t.lexicon, err = lexicon(); err != nil {
 		return nil, nil, err
 	}
+	fits := folds + (len(styles())-1)*tuningFolds(len(examples)) + 1
+	t.bar = progress.StartLogged(o.Progress, "training", fits*(len(t.labels)+len(t.urgencies)))
+	defer t.bar.Stop()
 	t.vocabulary = newVocabulary(examples, t.lexicon)
 	best, predictions, err := t.crossValidate(ctx, examples)
 	if err != nil {

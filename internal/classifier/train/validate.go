@@ -27,11 +27,16 @@ func (t prediction) confidence(sharpness float64) float64 {
 	return weights.Confidence(t.scores, sharpness)
 }
 
+// tuningFolds is the number of folds on which every style is tried.
+func tuningFolds(examples int) int {
+	const enough = 500 // predictions needed to tell styles apart
+	return min(folds, 1+enough*folds/examples)
+}
+
 // crossValidate picks the style that does best on the first folds, and returns
 // its prediction for every example.
 func (t *trainer) crossValidate(ctx context.Context, examples []example) (style, []prediction, error) {
-	const enough = 1500 // predictions needed to tell styles apart
-	tuningFolds := min(folds, 1+enough*folds/len(examples))
+	tuningFolds := tuningFolds(len(examples))
 	foldOf, candidates := assignFolds(examples), styles()
 	results := make([][folds][]prediction, len(candidates))
 	run := func(firstStyle, endStyle, firstFold, endFold int) error {
@@ -85,7 +90,6 @@ func (t *trainer) holdOut(ctx context.Context, examples []example, s style, isHe
 	if err != nil {
 		return nil, err
 	}
-	t.step()
 	return predict(w, held), nil
 }
 

@@ -26,7 +26,7 @@ func TestChanceLabelsScoreAsChance(t *testing.T) {
 		c := cases.Case{Text: fmt.Sprintf("order %d of %d", random.IntN(1e6), random.IntN(20)), Label: fmt.Sprint(random.IntN(2))}
 		all = append(all, c, c)
 	}
-	_, report, err := Run(t.Context(), all, func() {})
+	_, report, err := Run(t.Context(), all, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

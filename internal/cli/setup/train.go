@@ -51,7 +51,7 @@ func (set *caseSet) train(ctx context.Context) ([]byte, error) {
 	if len(all) > maxTrainingCases {
 		return nil, diag.Place{File: set.path}.Errorf("too many cases to train on here; run `evalgate train` on them")
 	}
-	weights, _, err := train.Run(ctx, all, func() {})
+	weights, _, err := train.Run(ctx, all, train.Options{})
 	if err != nil {
 		return nil, err
 	}
