@@ -102,7 +102,7 @@ func newInbox(t *testing.T, state string, tickets int, answer func(*http.Request
 
 func (in *inbox) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(in.Context(), "evalgate", args...)
-	cmd.Dir, cmd.Env = in.dir, []string{"ORCH_STATE=" + in.state, "ORCH_DESTINATIONS=destinations.yaml", "SYSTEMROOT=" + os.Getenv("SYSTEMROOT")}
+	cmd.Dir, cmd.Env = in.dir, []string{"EVALGATE_STATE=" + in.state, "EVALGATE_DESTINATIONS=destinations.yaml", "SYSTEMROOT=" + os.Getenv("SYSTEMROOT")}
 	return cmd
 }
 

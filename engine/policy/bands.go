@@ -24,30 +24,30 @@ func (c *compiler) addBands(f *rulesFile) {
 	lines := map[int]int{}
 	for _, e := range f.Bands {
 		if !e.MinScore.Set() || !e.Priority.Set() {
-			c.errs.Add(e.Place.Errorf("a band needs both keys, as in {min_score: 60, priority: 2}"))
+			c.errs.Add(e.Place.Errorf("a band needs both `min_score` and `priority`, as in {min_score: 60, priority: 2}"))
 			continue
 		}
 		b := band{minScore: e.MinScore.Value, priority: c.priority(e.Priority.Value, e.Priority.Place)}
 		if first, repeated := lines[b.minScore]; repeated {
-			c.errs.Add(e.Place.Errorf("the band on line %d also starts at %d; give each band its own min_score", first, b.minScore))
+			c.errs.Add(e.Place.Errorf("the band on line %d also starts at %d; give each band its own `min_score`", first, b.minScore))
 		}
 		lines[b.minScore] = e.Place.Line
 		var timed bool
 		if b.sla, timed = slas[b.priority]; !timed && b.priority > 0 {
-			c.errs.Add(e.Place.Errorf("priority %d has no SLA; add it to sla_hours, as in %[1]d: 24", b.priority))
+			c.errs.Add(e.Place.Errorf("priority %d has no SLA; add it to `sla_hours`, as in %[1]d: 24", b.priority))
 		}
 		if b.actions = routes[b.priority]; len(b.actions) == 0 && b.priority > 0 {
-			c.errs.Add(e.Place.Errorf("priority %d has no route; add it to routing, as in %[1]d: [create_ticket]", b.priority))
+			c.errs.Add(e.Place.Errorf("priority %d has no route; add it to `routing`, as in %[1]d: [create_ticket]", b.priority))
 		}
 		c.bands = append(c.bands, b)
 	}
 	slices.SortFunc(c.bands, func(a, b band) int { return cmp.Compare(b.minScore, a.minScore) })
 	switch n := len(c.bands); {
 	case len(f.Bands) == 0:
-		c.errs.Add(f.Place.Errorf("there are no priority_bands; add at least [{min_score: 0, priority: 3}]"))
+		c.errs.Add(f.Place.Errorf("`priority_bands` is missing; add at least [{min_score: 0, priority: 3}]"))
 	case n == len(f.Bands) && c.bands[n-1].minScore > 0:
 		at := diag.Place{File: f.Place.File, Line: lines[c.bands[n-1].minScore]}
-		c.errs.Add(at.Errorf("a score below %d fits no band; add one with min_score: 0", c.bands[n-1].minScore))
+		c.errs.Add(at.Errorf("a score below %d fits no band; add one with `min_score: 0`", c.bands[n-1].minScore))
 	}
 }
 
@@ -57,20 +57,20 @@ func byPriority[In, Out any](c *compiler, entries yamlfile.Entries[In], read fun
 	for _, e := range entries {
 		priority := c.priority(e.Key, e.Place)
 		if _, repeated := values[priority]; repeated && priority > 0 {
-			c.errs.Add(e.Place.Errorf("priority %d is repeated", priority))
+			c.errs.Add(e.Place.Errorf("priority %d is repeated; remove one", priority))
 		}
 		values[priority] = read(e)
 	}
 	return values
 }
 
-// priority returns 0 after a fault.
+// priority returns 0 after an error.
 func (c *compiler) priority(written string, at diag.Place) int {
 	priority, err := text.Priority(written)
 	if err != nil {
 		c.errs.Add(at.Errorf("%w", err))
 	} else if priority == 0 {
-		c.errs.Add(at.Errorf("the priority is missing"))
+		c.errs.Add(at.Errorf("the priority is missing; write it as 1 or P1"))
 	}
 	return priority
 }

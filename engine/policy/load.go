@@ -30,7 +30,7 @@ var defaultRules = sync.OnceValue(func() *Rules {
 // Default returns the built-in rules, written for the default model's categories.
 func Default() *Rules { return defaultRules() }
 
-// Load reads a rules file. The error names every fault, each with its line.
+// Load reads a rules file. The error names every problem, each with its line.
 func Load(path string) (*Rules, error) {
 	doc, err := yamlfile.Read(path)
 	if err != nil {
@@ -66,11 +66,11 @@ type signalEntry struct {
 	Place   diag.Place
 }
 
-// compiler builds Rules, and gathers the faults and a digest of the meaning on the way.
+// compiler builds Rules, and gathers the errors and the input of the version's digest on the way.
 type compiler struct {
 	*Rules
-	errs    diag.List
-	meaning []byte
+	errs     diag.List
+	digested []byte
 }
 
 func compile(doc yamlfile.Node) (*Rules, error) {
@@ -86,7 +86,7 @@ func compile(doc yamlfile.Node) (*Rules, error) {
 	if err := c.errs.Err(); err != nil {
 		return nil, err
 	}
-	sum := sha256.Sum256(fmt.Appendln(c.meaning, c.base, c.urgency, c.signals, c.domains, c.bands, c.minConfidence, c.reviewed))
+	sum := sha256.Sum256(fmt.Appendln(c.digested, c.base, c.urgency, c.signals, c.domains, c.bands, c.minConfidence, c.reviewed))
 	c.version = strings.TrimPrefix(fmt.Sprintf("%s@%x", strings.TrimSpace(f.Version), sum[:4]), "@")
 	return c.Rules, nil
 }
@@ -96,7 +96,7 @@ func (c *compiler) labelPoints(kind string, entries yamlfile.Entries[int]) map[s
 	for _, e := range entries {
 		label := text.Fold(e.Key)
 		if _, repeated := hits[label]; repeated {
-			c.errs.Add(e.Place.Errorf("the %s %q is repeated; letter case makes no difference", kind, e.Key))
+			c.errs.Add(e.Place.Errorf("the %s %q is repeated (letter case is ignored); remove one", kind, e.Key))
 		}
 		hits[label] = labelHit(kind, label, e.Value)
 	}
@@ -109,18 +109,18 @@ func (c *compiler) addSignals(entries []signalEntry) {
 		id := strings.TrimSpace(s.ID)
 		switch first, repeated := lines[text.Fold(id)]; {
 		case id == "":
-			c.errs.Add(s.Place.Errorf("this signal has no id; add one, such as id: data_loss"))
+			c.errs.Add(s.Place.Errorf("this signal has no `id`; add one, such as `id: data_loss`"))
 		case id == floorID:
-			c.errs.Add(s.Place.Errorf("the id %q explains a score lifted to 0; choose another", id))
+			c.errs.Add(s.Place.Errorf("the id %q is reserved; choose another", id))
 		case repeated:
-			c.errs.Add(s.Place.Errorf("the signal %q is repeated; it is also on line %d", id, first))
+			c.errs.Add(s.Place.Errorf("the signal %q is also on line %d; give each signal its own `id`", id, first))
 		}
 		lines[text.Fold(id)] = s.Place.Line
 		if !s.Points.Set() {
-			c.errs.Add(s.Place.Errorf("this signal has no points; add some, such as points: 10"))
+			c.errs.Add(s.Place.Errorf("this signal has no `points`; add them, such as `points: 10`"))
 		}
 		if len(s.AnyOf)+len(s.Domains) == 0 {
-			c.errs.Add(s.Place.Errorf("this signal can never fire; give it any_of or requester_domains"))
+			c.errs.Add(s.Place.Errorf("this signal can never match; give it `any_of` or `requester_domains`"))
 		}
 		why := strings.TrimSpace(s.Why)
 		if why == "" {
@@ -136,7 +136,7 @@ func (c *compiler) addTriggers(signal int, s signalEntry) {
 		if err := c.phrases.Add(phrase.Value, signal); err != nil {
 			c.errs.Add(phrase.Place.Errorf("%w", err))
 		}
-		c.meaning = fmt.Appendf(c.meaning, "%d%q", signal, text.Fold(phrase.Value))
+		c.digested = fmt.Appendf(c.digested, "%d%q", signal, text.Fold(phrase.Value))
 	}
 	for _, written := range s.Domains {
 		domain := strings.TrimRight(strings.TrimLeft(text.Fold(written.Value), "*@."), ".")
@@ -150,7 +150,7 @@ func (c *compiler) addTriggers(signal int, s signalEntry) {
 func (c *compiler) addReview(f *rulesFile) {
 	least := f.Review.MinConfidence
 	if least.Value < 0 || least.Value > 1 {
-		c.errs.Add(least.Place.Errorf("min_confidence is %v; write a share from 0 to 1, such as 0.6", least.Value))
+		c.errs.Add(least.Place.Errorf("`min_confidence` is %v; write a number from 0 to 1, such as 0.6", least.Value))
 	}
 	c.minConfidence, c.unsureWhy = least.Value, fmt.Sprintf("the confidence is below %v", least.Value)
 	for _, written := range f.Review.Categories {

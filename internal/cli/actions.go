@@ -2,14 +2,13 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/evalgate/evalgate/internal/console"
-	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
 	"github.com/evalgate/evalgate/internal/triage"
+	"github.com/evalgate/evalgate/internal/triage/deliver"
 	"github.com/evalgate/evalgate/internal/triage/state"
 )
 
@@ -19,7 +18,7 @@ type actionsCommand struct {
 }
 
 type listActionsCommand struct {
-	Status []string `enum:"failed,pending,done" default:"failed,pending" help:"Which to list, of failed, pending and done."`
+	Status []string `enum:"failed,pending,done" default:"failed,pending" help:"The statuses to list: failed, pending or done."`
 	JSON   bool     `help:"Print a line of JSON for each."`
 
 	stateFlag `embed:""`
@@ -33,7 +32,7 @@ func (*listActionsCommand) Help() string {
 }
 
 func (l *listActionsCommand) Run(ctx context.Context, c *console.Console) error {
-	store, err := l.existing(ctx)
+	store, err := state.OpenExisting(ctx, l.State)
 	if err != nil {
 		return err
 	}
@@ -48,7 +47,7 @@ func (l *listActionsCommand) Run(ctx context.Context, c *console.Console) error 
 	}
 	switch {
 	case l.JSON:
-		return writeJSONLines(c, listed)
+		return console.WriteJSONLines(c.Out, listed)
 	case len(listed) == 0:
 		c.Notef("No action is %s.", strings.Join(l.Status, " or "))
 		return nil
@@ -74,50 +73,30 @@ Examples:
 }
 
 func (r *retryActionsCommand) Run(ctx context.Context, c *console.Console) error {
-	if err := r.mustExist(); err != nil {
+	if err := r.State.MustExist(); err != nil {
 		return err
 	}
-	r.forWorkers = r.Queue
-	actor, err := r.open(ctx, bool(r.Live))
+	dispatcher, err := deliver.Open(ctx, r.options(r.Live, r.Queue))
 	if err != nil {
 		return err
 	}
-	defer actor.Store.Close()
-	failed, err := actor.Store.Intents(ctx, state.Failed)
-	if err == nil {
-		failed, err = r.chosen(failed)
-	}
+	defer dispatcher.Store.Close()
+	failed, err := dispatcher.Failed(ctx, r.Keys)
 	switch {
 	case err != nil:
 		return err
 	case len(failed) == 0:
 		c.Notef("No action has failed.")
 		return nil
-	case !actor.Live:
-		c.Notef("Dry run: give --live to retry %s.", text.Count(len(failed), "action"))
+	case !dispatcher.Live:
+		c.Notef("Dry run: pass `--live` to retry %s.", text.Count(len(failed), "action"))
 		return triage.WriteIntents(c.Out, failed)
 	}
-	if err = actor.Retry(ctx, failed); err == nil {
+	if err = dispatcher.Retry(ctx, failed); err == nil {
 		err = triage.WriteIntents(c.Out, failed)
 	}
 	if err == nil && !r.Queue && slices.ContainsFunc(failed, func(in state.Intent) bool { return in.Status != state.Done }) {
 		return console.Exit(console.Failed)
 	}
 	return err
-}
-
-func (r *retryActionsCommand) chosen(failed []state.Intent) ([]state.Intent, error) {
-	const shortestKey = 6 // so that an item's id, such as 12, is not taken for the start of a key
-	names := func(in state.Intent, name string) bool {
-		return in.ItemID == name || len(name) >= shortestKey && strings.HasPrefix(in.Key, name)
-	}
-	var errs diag.List
-	for _, name := range r.Keys {
-		if !slices.ContainsFunc(failed, func(in state.Intent) bool { return names(in, name) }) {
-			errs.Add(fmt.Errorf("no failed action has the key or item %q; see 'evalgate actions list'", name))
-		}
-	}
-	return slices.DeleteFunc(failed, func(in state.Intent) bool {
-		return len(r.Keys) > 0 && !slices.ContainsFunc(r.Keys, func(name string) bool { return names(in, name) })
-	}), errs.Err()
 }

@@ -1,22 +1,17 @@
 package cli
 
 import (
-	"bufio"
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/evalgate/evalgate/internal/atomicfile"
-	"github.com/evalgate/evalgate/internal/cases"
+	"github.com/evalgate/evalgate/internal/config/live"
 	"github.com/evalgate/evalgate/internal/console"
-	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
-	"github.com/evalgate/evalgate/internal/triage"
+	"github.com/evalgate/evalgate/internal/triage/audit"
+	"github.com/evalgate/evalgate/internal/triage/state"
 )
 
 type auditCommand struct {
@@ -26,7 +21,7 @@ type auditCommand struct {
 
 type exportAuditCommand struct {
 	Out   string        `default:"audit.jsonl" placeholder:"FILE" help:"Where to write; - for standard output (default: audit.jsonl)."`
-	Since time.Duration `placeholder:"AGE" help:"Only the records of this last length of time, such as 24h."`
+	Since time.Duration `placeholder:"AGE" help:"Only records newer than this, such as 24h."`
 
 	stateFlag `embed:""`
 }
@@ -39,26 +34,15 @@ func (*exportAuditCommand) Help() string {
 }
 
 func (e *exportAuditCommand) Run(ctx context.Context, c *console.Console) error {
-	store, err := e.existing(ctx)
+	store, err := state.OpenExisting(ctx, e.State)
 	if err != nil {
 		return err
 	}
 	defer store.Close()
-	var since time.Time
-	if e.Since > 0 {
-		since = time.Now().Add(-e.Since)
-	}
 	count := 0
-	write := func(w io.Writer) error {
-		out := bufio.NewWriter(w)
-		for record, err := range store.Audit(ctx, since) {
-			if err != nil {
-				return err
-			}
-			writeJSONLine(out, record)
-			count++
-		}
-		return out.Flush()
+	write := func(w io.Writer) (err error) {
+		count, err = audit.Export(ctx, store, e.Since, w)
+		return err
 	}
 	if e.Out == "-" {
 		return write(c.Out)
@@ -70,10 +54,10 @@ func (e *exportAuditCommand) Run(ctx context.Context, c *console.Console) error 
 }
 
 type auditCasesCommand struct {
-	Labels      []string `arg:"" optional:"" name:"item=label" help:"An item's id or fingerprint, and its right label."`
+	Labels      []string `arg:"" optional:"" name:"item=label" help:"An item's id or fingerprint, and its correct label."`
 	Corrections string   `placeholder:"FILE" help:"A file with the columns id and label, and optionally urgency, max_priority and critical."`
 	Out         string   `required:"" placeholder:"FILE" help:"The .yaml or .jsonl file to add the cases to."`
-	MaxPriority string   `placeholder:"P" help:"The least urgent priority that is right for these items."`
+	MaxPriority string   `placeholder:"P" help:"The least urgent priority that is acceptable for these items."`
 	Critical    bool     `help:"Mark the cases as ones that must never break."`
 	NewLabel    bool     `help:"Allow a label that the classifier does not have."`
 	Suite       string   `placeholder:"NAME" help:"Check the labels against this suite's classifier."`
@@ -83,7 +67,7 @@ type auditCasesCommand struct {
 }
 
 func (*auditCasesCommand) Help() string {
-	return `A mistake in production becomes a case that the gate holds from then on. Read the cases before you commit them:
+	return `Turns a mistake in production into a test case for the gate. Read the cases before you commit them:
 keys and tokens are masked, but names and addresses are not.
 
 Examples:
@@ -93,72 +77,29 @@ Examples:
 }
 
 func (a *auditCasesCommand) Run(ctx context.Context, c *console.Console) error {
-	corrections, err := a.corrections()
+	priority, priorityErr := text.Priority(a.MaxPriority)
+	corrections, err := audit.ReadCorrections(a.Labels, a.Corrections, audit.Correction{MaxPriority: priority, Critical: a.Critical})
+	if err = errors.Join(priorityErr, err); err == nil && !a.NewLabel {
+		var labels []string
+		if labels, err = live.Labels(a.Config, a.Suite); err == nil {
+			err = audit.CheckLabels(corrections, labels)
+		}
+	}
 	if err != nil {
 		return err
 	}
-	if err := a.checkLabels(corrections); err != nil {
-		return err
-	}
-	store, err := a.existing(ctx)
+	store, err := state.OpenExisting(ctx, a.State)
 	if err != nil {
 		return err
 	}
 	defer store.Close()
-	made, err := triage.Cases(ctx, store, corrections)
+	made, err := audit.Cases(ctx, store, corrections)
 	if err != nil {
 		return err
 	}
-	added, err := triage.AddCases(a.Out, made)
+	added, err := audit.AddCases(a.Out, made)
 	if err == nil {
 		c.Notef("Added %s to %s; %d already there.", text.Count(added, "case"), a.Out, len(made)-added)
 	}
 	return err
-}
-
-func (a *auditCasesCommand) corrections() ([]triage.Correction, error) {
-	var all []triage.Correction
-	var errs diag.List
-	priority, err := text.Priority(a.MaxPriority)
-	errs.Add(err)
-	for _, pair := range a.Labels {
-		// An id may hold "=", as those of mail do.
-		cut := strings.LastIndexByte(pair, '=')
-		if cut < 1 || cut == len(pair)-1 {
-			errs.Add(fmt.Errorf("%q must be written as ITEM=LABEL", pair))
-			continue
-		}
-		all = append(all, triage.Correction{Item: pair[:cut], Label: pair[cut+1:], MaxPriority: priority, Critical: a.Critical})
-	}
-	if a.Corrections != "" {
-		for row, err := range cases.Read(a.Corrections, cases.Options{NeedLabel: true, Columns: cases.Columns{ID: "id"}}) {
-			if errs.Add(err); err == nil && row.Label != "" {
-				all = append(all, triage.Correction{
-					Item: row.ID, Label: row.Label, Urgency: row.Urgency, MaxPriority: cmp.Or(row.MaxPriority, priority), Critical: row.Critical || a.Critical, Place: row.Place,
-				})
-			}
-		}
-	}
-	if len(all) == 0 && errs.Err() == nil {
-		return nil, errors.New("no corrections; give ITEM=LABEL or --corrections FILE")
-	}
-	return all, errs.Err()
-}
-
-// checkLabels keeps a slip of the keyboard from becoming a case that can never pass.
-func (a *auditCasesCommand) checkLabels(corrections []triage.Correction) error {
-	if a.NewLabel {
-		return nil
-	}
-	labels, err := knownLabels(a.Config, a.Suite)
-	if err != nil {
-		return err
-	}
-	var errs diag.List
-	for _, c := range corrections {
-		if !slices.ContainsFunc(labels, func(label string) bool { return text.Fold(label) == text.Fold(c.Label) }) {
-			errs.Add(c.Place.Errorf("the classifier has no label %q (give --suite for your own, or --new-label)%s", c.Label, diag.Suggest(c.Label, labels)))
-		}
-	}
-	return errs.Err()
 }

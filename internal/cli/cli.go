@@ -25,6 +25,6 @@ type commands struct {
 
 // Main runs the command line and returns its exit status.
 func Main() int {
-	return console.Main(&commands{}, kong.Name("evalgate"),
+	return console.Main(&commands{}, kong.Name("evalgate"), kong.Resolvers(oldVariables),
 		kong.Description("Tells whether a change made ticket triage or an agent workflow worse."))
 }

@@ -1,46 +1,63 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
+	"os"
 	"time"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/evalgate/evalgate/internal/config/live"
+	"github.com/evalgate/evalgate/internal/envvar"
 	"github.com/evalgate/evalgate/internal/text"
-	"github.com/evalgate/evalgate/internal/triage"
-	"github.com/evalgate/evalgate/internal/triage/act"
+	"github.com/evalgate/evalgate/internal/triage/decide"
+	"github.com/evalgate/evalgate/internal/triage/deliver"
 	"github.com/evalgate/evalgate/internal/triage/state"
 )
 
-const defaultState = ".evalgate"
-
-// engineFlags choose the live engine. A command embeds them, and calls decider and actor.
+// engineFlags choose the live engine. A command embeds them, and calls decider and dispatcher.
 type engineFlags struct {
 	deciderFlags  `embed:""`
 	deliveryFlags `embed:""`
 	liveFlag      `embed:""`
 
-	Window time.Duration `default:"24h" env:"ORCH_WINDOW" help:"Copies of an item within this time of each other share one action."`
+	Window time.Duration `default:"24h" env:"EVALGATE_WINDOW" help:"Copies of an item within this time of each other share one action."`
 }
 
-// actor opens the state, which it creates if need be. The caller closes its Store.
-func (f *engineFlags) actor(ctx context.Context) (*triage.Actor, error) {
+// dispatcher opens the state, which it creates if need be. The caller closes its Store.
+func (f *engineFlags) dispatcher(ctx context.Context, queue bool) (*deliver.Dispatcher, error) {
 	if f.Window <= 0 {
-		return nil, errors.New("--window must be above 0, such as 30m or 24h")
+		return nil, errors.New("`--window` must be above 0, such as 30m or 24h")
 	}
-	actor, err := f.open(ctx, bool(f.Live))
-	if err == nil {
-		actor.Window = f.Window
-	}
-	return actor, err
+	o := f.options(f.Live, queue)
+	o.Window = f.Window
+	return deliver.Open(ctx, o)
+}
+
+// deciderFlags choose the classifier and the rules. EVALGATE_PROVIDER and EVALGATE_MODEL
+// are not tied to their flags, because --suite ignores the variables but refuses the flags.
+type deciderFlags struct {
+	Suite    string `env:"EVALGATE_SUITE" placeholder:"NAME" help:"Use the classifier and rules of this suite, exactly as the gate grades them."`
+	Config   string `default:"evalgate.yaml" placeholder:"FILE" help:"Where --suite is defined (default: evalgate.yaml)."`
+	Rules    string `placeholder:"FILE" help:"The rules (default: the built-in ones)."`
+	Provider string `placeholder:"NAME" help:"builtin, openai or anthropic (default: the one whose key is in OPENAI_API_KEY or ANTHROPIC_API_KEY, else builtin) ($EVALGATE_PROVIDER)."`
+	Model    string `placeholder:"NAME|FILE" help:"A hosted model's name, or a file from 'evalgate train' ($EVALGATE_MODEL)."`
+
+	BaseURL     string `placeholder:"URL" help:"The API's address, if not the provider's own ($OPENAI_BASE_URL, $ANTHROPIC_BASE_URL)."`
+	Prompt      string `placeholder:"FILE" help:"The hosted model's prompt (default: the built-in one)."`
+	Concurrency int    `placeholder:"N" help:"How many requests to send to the hosted model at once (default: 4)."`
+	Fallback    string `placeholder:"FILE" help:"A file from 'evalgate train' that answers when the hosted model fails (default: the built-in model)."`
+}
+
+func (f *deciderFlags) decider() (*decide.Decider, error) {
+	return live.Decider(f.Config, f.Suite, decide.Options{
+		Rules: f.Rules, Provider: f.Provider, Model: f.Model, BaseURL: f.BaseURL, Prompt: f.Prompt, Fallback: f.Fallback, Concurrency: f.Concurrency,
+	})
 }
 
 type liveFlag struct {
-	Live onOff `env:"ORCH_LIVE" negatable:"" help:"Take the actions. Otherwise this is a dry run."`
+	Live onOff `env:"EVALGATE_LIVE" negatable:"" help:"Take the actions. Otherwise this is a dry run."`
 }
 
 // onOff is a switch that an empty variable leaves off, as a workflow's unset input does.
@@ -61,56 +78,23 @@ func (o *onOff) Decode(ctx *kong.DecodeContext) (err error) {
 type deliveryFlags struct {
 	stateFlag `embed:""`
 
-	Destinations string `env:"ORCH_DESTINATIONS" placeholder:"FILE" help:"Where each action goes (default: outbox.jsonl in the state's folder)."`
-
-	forWorkers bool // this process only records, so it needs no secrets
+	Destinations string `env:"EVALGATE_DESTINATIONS" placeholder:"FILE" help:"Where each action goes (default: outbox.jsonl in the state's folder)."`
 }
 
-// routes loads the destinations, and touches nothing.
-func (f *deliveryFlags) routes() (*act.Routes, error) {
-	return act.Load(f.Destinations, filepath.Join(f.folder(), "outbox.jsonl"))
-}
-
-func (f *deliveryFlags) open(ctx context.Context, live bool) (*triage.Actor, error) {
-	routes, err := f.routes()
-	if err == nil && live && !f.forWorkers {
-		err = routes.Ready()
-	}
-	if err != nil {
-		return nil, err
-	}
-	store, err := state.Open(ctx, f.location())
-	if err != nil {
-		return nil, err
-	}
-	return &triage.Actor{Store: store, Routes: routes, Live: live, Queue: f.forWorkers}, nil
+func (f *deliveryFlags) options(isLive onOff, queue bool) deliver.Options {
+	return deliver.Options{State: f.State, DestinationsFile: f.Destinations, Live: bool(isLive), Queue: queue}
 }
 
 type stateFlag struct {
-	State string `env:"ORCH_STATE" placeholder:"DIR|URL" help:"A folder, or a postgres:// URL (default: .evalgate)."`
+	State state.Location `env:"EVALGATE_STATE" placeholder:"DIR|URL" help:"A folder, or a postgres:// URL (default: .evalgate)."`
 }
 
-func (f *stateFlag) location() string { return cmp.Or(f.State, defaultState) }
-
-// folder is where files go, even if the state is a database.
-func (f *stateFlag) folder() string {
-	if state.IsURL(f.location()) {
-		return defaultState
+// oldVariables fills a flag from its variable's old name.
+var oldVariables = kong.ResolverFunc(func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
+	for _, name := range flag.Envs {
+		if value := envvar.Get(name); value != "" && os.Getenv(name) == "" {
+			return value, nil
+		}
 	}
-	return f.location()
-}
-
-// mustExist keeps a mistyped folder from passing for a state in which nothing has failed.
-func (f *stateFlag) mustExist() error {
-	if !state.Exists(f.location()) {
-		return fmt.Errorf("%s: no triage state is here; give the --state that 'evalgate triage' was run with", f.location())
-	}
-	return nil
-}
-
-func (f *stateFlag) existing(ctx context.Context) (*state.Store, error) {
-	if err := f.mustExist(); err != nil {
-		return nil, err
-	}
-	return state.Open(ctx, f.location())
-}
+	return nil, nil
+})

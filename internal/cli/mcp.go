@@ -31,15 +31,15 @@ Examples:
 }
 
 func (m *mcpCommand) Run(ctx context.Context, c *console.Console) (err error) {
-	config := mcpserver.Config{Version: console.Version(), Workflows: m.Workflows, Runs: checkpoint.Dir(filepath.Join(m.folder(), "runs")), Notef: c.Notef}
+	config := mcpserver.Config{Version: console.Version(), Workflows: m.Workflows, Runs: checkpoint.Dir(filepath.Join(m.State.Folder(), "runs")), Notef: c.Notef}
 	if !m.NoRecord {
-		config.Recording = mcpserver.Recording{File: m.Record, Dir: filepath.Join(m.folder(), "recordings"), Run: m.RunID, Task: m.Task}
+		config.Recording = mcpserver.Recording{File: m.Record, Dir: filepath.Join(m.State.Folder(), "recordings"), Run: m.RunID, Task: m.Task}
 	}
 	if config.Triage, err = m.triage(ctx, c); err != nil {
 		return err
 	}
-	if config.Triage.Actor != nil {
-		defer config.Triage.Actor.Store.Close()
+	if config.Triage.Dispatcher != nil {
+		defer config.Triage.Dispatcher.Store.Close()
 	}
 	server, err := mcpserver.New(config)
 	if err != nil {
@@ -49,15 +49,15 @@ func (m *mcpCommand) Run(ctx context.Context, c *console.Console) (err error) {
 }
 
 func (m *mcpCommand) triage(ctx context.Context, c *console.Console) (t mcpserver.Triage, err error) {
-	var routesErr error
+	var destinationsErr error
 	t.Decider, err = m.decider()
-	t.Routes, routesErr = m.routes()
-	if err = errors.Join(err, routesErr); err != nil {
+	t.Destinations, destinationsErr = m.options(false, false).LoadDestinations()
+	if err = errors.Join(err, destinationsErr); err != nil {
 		return t, err
 	}
 	c.Notef("Triage uses the %s.", t.Decider.Describe())
 	if m.Live {
-		t.Actor, err = m.actor(ctx)
+		t.Dispatcher, err = m.dispatcher(ctx, false)
 	}
 	return t, err
 }

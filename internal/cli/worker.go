@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/evalgate/evalgate/internal/console"
-	"github.com/evalgate/evalgate/internal/triage"
+	"github.com/evalgate/evalgate/internal/triage/deliver"
 )
 
 type workerCommand struct {
@@ -29,16 +29,16 @@ Examples:
 
 func (w *workerCommand) Run(ctx context.Context, c *console.Console) error {
 	if w.Concurrency < 1 || w.Concurrency > 1000 {
-		return errors.New("--concurrency must be from 1 to 1000")
+		return errors.New("`--concurrency` must be from 1 to 1000")
 	}
-	actor, err := w.open(ctx, true)
+	dispatcher, err := deliver.Open(ctx, w.options(true, false))
 	if err != nil {
 		return err
 	}
-	defer actor.Store.Close()
+	defer dispatcher.Store.Close()
 	log := slog.New(slog.NewTextHandler(noteWriter{c}, nil))
 	log.Info("working", "concurrency", w.Concurrency)
-	return actor.Work(ctx, triage.Shift{Concurrency: w.Concurrency, UntilEmpty: w.UntilEmpty, Log: log})
+	return dispatcher.Work(ctx, deliver.WorkerOptions{Concurrency: w.Concurrency, UntilEmpty: w.UntilEmpty, Log: log})
 }
 
 // noteWriter makes each write a safe line.

@@ -11,30 +11,28 @@ import (
 
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/text"
+	"github.com/evalgate/evalgate/internal/triage/decide"
 	"github.com/evalgate/evalgate/internal/triage/ingest"
 	"github.com/evalgate/evalgate/internal/triage/state"
 )
 
-// Summary is the counts, latency and cost of a run.
-type Summary struct {
-	Resumed []state.Intent // left pending by earlier runs
-	Took    time.Duration
+// summary is the counts, latency and cost of a run.
+type summary struct {
+	resumed []state.Intent // left pending by earlier runs
+	took    time.Duration
 
-	leftOut                     [ingest.PullRequest + 1]int
+	skipped                     [ingest.PullRequest + 1]int
 	priorities                  map[int]int
-	statuses                    map[Status]int
+	statuses                    map[decide.Status]int
 	latencies                   []float64
 	humans, fallbacks, unpriced int
 	firstFailure                string
 	cost                        float64
 }
 
-// Count counts what a notice cost.
-func (s *Summary) Count(n ingest.Notice) { s.leftOut[n.Cost]++ }
-
-// Add counts the run's decisions, once they have been acted on.
-func (s *Summary) Add(decisions []*Decision) {
-	s.priorities, s.statuses = map[int]int{}, map[Status]int{}
+// add counts the run's decisions, once they have been acted on.
+func (s *summary) add(decisions []*decide.Decision) {
+	s.priorities, s.statuses = map[int]int{}, map[decide.Status]int{}
 	for _, d := range decisions {
 		s.priorities[d.Priority]++
 		s.latencies = append(s.latencies, d.LatencyMS)
@@ -56,21 +54,21 @@ func (s *Summary) Add(decisions []*Decision) {
 	slices.Sort(s.latencies)
 }
 
-// Undelivered reports whether an action has not arrived that should have by now.
-func (s *Summary) Undelivered(leftToWorkers bool) bool {
-	return s.statuses[Failed] > 0 || s.statuses[Queued] > 0 && !leftToWorkers || s.resumed(state.Done) < len(s.Resumed)
+// undelivered reports whether an action has not arrived that should have by now.
+func (s *summary) undelivered(leftToWorkers bool) bool {
+	return s.statuses[decide.Failed] > 0 || s.statuses[decide.Queued] > 0 && !leftToWorkers || s.resumedDone() < len(s.resumed)
 }
 
-func (s *Summary) resumed(status string) (n int) {
-	for _, in := range s.Resumed {
-		if in.Status == status {
+func (s *summary) resumedDone() (n int) {
+	for _, in := range s.resumed {
+		if in.Status == state.Done {
 			n++
 		}
 	}
 	return n
 }
 
-func (s *Summary) describeCost() string {
+func (s *summary) describeCost() string {
 	switch {
 	case s.unpriced > 0:
 		return fmt.Sprintf("unknown: the model has no price, or counted no tokens, for %s", text.Count(s.unpriced, "item"))
@@ -83,14 +81,14 @@ func (s *Summary) describeCost() string {
 // counts is a list such as "2 done, 1 failed" that leaves out the zeros.
 type counts []string
 
-func (c *counts) add(n int, said string) {
+func (c *counts) add(n int, phrase string) {
 	if n > 0 {
-		*c = append(*c, said)
+		*c = append(*c, phrase)
 	}
 }
 
-// Write prints the summary.
-func (s *Summary) Write(w io.Writer) {
+// write prints the summary.
+func (s *summary) write(w io.Writer) {
 	items := counts{text.Count(len(s.latencies), "item")}
 	for _, p := range slices.Sorted(maps.Keys(s.priorities)) {
 		items.add(1, fmt.Sprintf("%s P%d", text.Grouped(s.priorities[p]), p))
@@ -99,20 +97,20 @@ func (s *Summary) Write(w io.Writer) {
 	items.add(s.fallbacks, text.Grouped(s.fallbacks)+" by the built-in classifier because the provider failed")
 
 	var skipped, actions, timing counts
-	for cost, noun := range []string{ingest.BadRecord: "bad record", ingest.OtherFile: "other file", ingest.PullRequest: "pull request"} {
+	for effect, noun := range []string{ingest.BadRecord: "bad record", ingest.OtherFile: "other file", ingest.PullRequest: "pull request"} {
 		if noun != "" {
-			skipped.add(s.leftOut[cost], text.Count(s.leftOut[cost], noun))
+			skipped.add(s.skipped[effect], text.Count(s.skipped[effect], noun))
 		}
 	}
-	for _, status := range []Status{Done, Queued, Duplicate, Failed} {
+	for _, status := range []decide.Status{decide.Done, decide.Queued, decide.Duplicate, decide.Failed} {
 		actions.add(s.statuses[status], text.Grouped(s.statuses[status])+" "+string(status))
 	}
-	actions.add(s.statuses[DryRun], text.Grouped(s.statuses[DryRun])+" not taken in this dry run; give --live to act")
-	actions.add(len(s.Resumed), fmt.Sprintf("%d picked up from an earlier run (%d done)", len(s.Resumed), s.resumed(state.Done)))
+	actions.add(s.statuses[decide.DryRun], text.Grouped(s.statuses[decide.DryRun])+" not taken in this dry run; pass `--live` to act")
+	actions.add(len(s.resumed), fmt.Sprintf("%d picked up from an earlier run (%d done)", len(s.resumed), s.resumedDone()))
 	if n := len(s.latencies); n > 0 {
 		timing.add(n, fmt.Sprintf("p50 %.2f ms, p95 %.2f ms a decision", s.latencies[(n+1)/2-1], s.latencies[(95*n+99)/100-1]))
 	}
-	timing.add(1, s.Took.Round(time.Millisecond).String()+" in all")
+	timing.add(1, s.took.Round(time.Millisecond).String()+" in all")
 	var provider counts
 	provider.add(s.fallbacks, console.Safe(text.Excerpt(s.firstFailure, 300)))
 	for i, list := range []counts{items, provider, skipped, actions, timing, {s.describeCost()}} {

@@ -32,7 +32,7 @@ func delivery() Delivery {
 	}}
 }
 
-func load(t *testing.T, content string) (*Routes, error) {
+func load(t *testing.T, content string) (*Destinations, error) {
 	t.Helper()
 	dir := t.TempDir()
 	path := filepath.Join(dir, "destinations.yaml")
@@ -42,7 +42,7 @@ func load(t *testing.T, content string) (*Routes, error) {
 	return Load(path, filepath.Join(dir, "outbox.jsonl"))
 }
 
-func routed(t *testing.T, target string) *Routes {
+func routed(t *testing.T, target string) *Destinations {
 	t.Helper()
 	t.Setenv("SECRET", plainSecret)
 	routes, err := load(t, "actions:\n  page_oncall: {pace: 0s, "+target+"}")
@@ -77,7 +77,7 @@ func status(code int) func(http.ResponseWriter, request) {
 	return func(w http.ResponseWriter, _ request) { w.WriteHeader(code) }
 }
 
-func send(t *testing.T, routes *Routes, d Delivery) string {
+func send(t *testing.T, routes *Destinations, d Delivery) string {
 	t.Helper()
 	receipt, failure := routes.Send(t.Context(), d)
 	if failure != nil {
@@ -169,10 +169,10 @@ func TestFaultsInTheFile(t *testing.T) {
 		"actions: {page_oncal: {outbox: {}}}":                             `:1:11: unknown action "page_oncal"; did you mean "page_oncall"?`,
 		"actions: {archive: {}}":                                          "exactly one of",
 		"actions: {archive: {outbox: {}, slack: {url_env: A}}}":           "exactly one of",
-		"actions: {archive: {pagerduty: {routing_key_env: A}}}":           "url must be",
+		"actions: {archive: {pagerduty: {routing_key_env: A}}}":           "`url` must be",
 		"actions: {archive: {slack: {url_env: " + plainSecret + "}}}":     ":1: this key takes the name of an environment variable",
 		"actions: {archive: {github: {repo: a/b/../c}}}":                  "owner/name",
-		"actions: {archive: {smtp: {host: h, from: nobody, tls: plain}}}": "from must be",
+		"actions: {archive: {smtp: {host: h, from: nobody, tls: plain}}}": "`from` must be",
 		"retry: {attempts: 0}":                                            "from 1 to 1000",
 		"version: 2\nnew: key":                                            "upgrade",
 	} {

@@ -28,7 +28,7 @@ type gitHub struct {
 func (g *gitHub) validate() error {
 	var repoErr error
 	if owner, name, _ := strings.Cut(g.Repo, "/"); owner == "" || name == "" || url.PathEscape(owner+name) != owner+name {
-		repoErr = g.Place.Errorf("repo must be written as owner/name")
+		repoErr = g.Place.Errorf("`repo` must be written as owner/name")
 	}
 	return errors.Join(checkURL(g.Place, "url", g.URL, "https://api.github.com"), repoErr, require(g.Place, "token_env", g.Token))
 }
@@ -59,11 +59,11 @@ func (g *gitHub) send(ctx context.Context, client web.Client, d Delivery) (strin
 	reply, err := post(ctx, client, g.issues(), g.header(), issue{text.Excerpt(unlinked(d.headline(250)), 250), marker + "\n" + fenced(d.details(20_000)), g.Labels})
 	switch {
 	case isStatus(err, http.StatusGone):
-		return "", refusal{fmt.Errorf("HTTP 410: issues are turned off in %s", g.Repo)}
+		return "", permanent{fmt.Errorf("HTTP 410: issues are turned off in %s; turn them on, or choose another `repo`", g.Repo)}
 	case err != nil:
 		return "", err
 	case reply.Status != http.StatusCreated:
-		return "", refusal{fmt.Errorf("HTTP %d where GitHub answers 201; is url the address of its API?", reply.Status)}
+		return "", permanent{fmt.Errorf("HTTP %d instead of 201; check that `url` is the address of GitHub's API", reply.Status)}
 	}
 	receipt := gjson.GetBytes(reply.Body, "html_url").Str
 	if int(gjson.GetBytes(reply.Body, "labels.#").Int()) < len(g.Labels) {

@@ -20,7 +20,7 @@ import (
 func post[T any](ctx context.Context, client web.Client, url string, header http.Header, payload T) (web.Response, error) {
 	body, err := json.Marshal(payload)
 	if err != nil {
-		return web.Response{}, refusal{err}
+		return web.Response{}, permanent{err}
 	}
 	return client.Do(ctx, web.Request{Method: http.MethodPost, URL: url, Header: header, Body: body})
 }
@@ -96,7 +96,7 @@ type webhook struct {
 func (w *webhook) validate() error {
 	switch {
 	case w.SecretURL.Set() == (w.URL != ""):
-		return w.Place.Errorf("a webhook takes either url or url_env")
+		return w.Place.Errorf("a webhook needs one address; set either `url` or `url_env`")
 	case w.SecretURL.Set():
 		return nil
 	}
@@ -108,7 +108,7 @@ func (w *webhook) secrets() []secret { return []secret{w.SecretURL, w.Token, w.S
 func (w *webhook) send(ctx context.Context, client web.Client, d Delivery) (string, error) {
 	body, err := json.Marshal(d.Message)
 	if err != nil {
-		return "", refusal{err}
+		return "", permanent{err}
 	}
 	header := http.Header{"Idempotency-Key": {d.Key}}
 	if w.Token.Set() {

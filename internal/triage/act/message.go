@@ -36,7 +36,7 @@ const MessageFormat = 1
 // Delivery is one attempt to send a message.
 type Delivery struct {
 	Message
-	Recorded time.Time // when the intent was
+	Recorded time.Time // when the action was first recorded
 	Repeat   bool      // an earlier attempt may have arrived
 }
 

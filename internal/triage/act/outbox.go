@@ -25,7 +25,7 @@ func (o *outbox) send(_ context.Context, _ web.Client, d Delivery) (string, erro
 		err = o.append(append(line, '\n'))
 	}
 	if err != nil {
-		return "", refusal{diag.File(o.Path, err)}
+		return "", permanent{diag.File(o.Path, err)}
 	}
 	return o.Path, nil
 }

@@ -43,21 +43,21 @@ func (m *mailer) validate() error {
 	var errs diag.List
 	var err error
 	if m.Host == "" {
-		errs.Add(m.Place.Errorf("host is missing"))
+		errs.Add(m.Place.Errorf("`host` is missing; add the mail server's name"))
 	}
 	modes := []string{"starttls", "implicit", "none"}
 	if m.TLS = cmp.Or(text.Fold(m.TLS), "starttls"); !slices.Contains(modes, m.TLS) {
-		errs.Add(m.Place.Errorf("unknown tls %q%s", m.TLS, diag.Suggest(m.TLS, modes)))
+		errs.Add(m.Place.Errorf("unknown `tls` mode %q%s", m.TLS, diag.Suggest(m.TLS, modes)))
 	}
 	m.Port = cmp.Or(m.Port, map[string]int{"starttls": 587, "implicit": 465, "none": 25}[m.TLS])
 	if m.from, err = mail.ParseAddress(m.From); err != nil {
-		errs.Add(m.Place.Errorf("from must be one mail address"))
+		errs.Add(m.Place.Errorf("`from` must be one mail address, such as support@example.com"))
 	}
 	if m.to, err = mail.ParseAddress(m.To); err != nil && m.To != "" {
-		errs.Add(m.Place.Errorf("to must be one mail address; leave it out to write to the requester"))
+		errs.Add(m.Place.Errorf("`to` must be one mail address; leave it out to write to the requester"))
 	}
 	if (m.Username != "") != m.Password.Set() {
-		errs.Add(m.Place.Errorf("username and password_env go together"))
+		errs.Add(m.Place.Errorf("`username` and `password_env` are only valid together; set both or neither"))
 	}
 	return errs.Err()
 }
@@ -79,7 +79,7 @@ func (m *mailer) send(ctx context.Context, _ web.Client, d Delivery) (string, er
 	}
 	err := m.transmit(ctx, to.Address, m.compose(d, to.Address, subject, body))
 	if reply, ok := errors.AsType[*textproto.Error](err); ok && reply.Code >= 500 {
-		err = refusal{err}
+		err = permanent{err}
 	}
 	return "accepted for " + to.Address, err
 }

@@ -102,7 +102,7 @@ func TestMailOverTLSChecksTheCertificate(t *testing.T) {
 		if _, f := routes.Send(t.Context(), delivery()); f == nil || !strings.Contains(f.Cause, "certificate") {
 			t.Errorf("%s with an unknown certificate gave %+v", mode, f)
 		}
-		m := routes.routes["page_oncall"].to.(*mailer)
+		m := routes.byAction["page_oncall"].to.(*mailer)
 		m.roots = x509.NewCertPool()
 		m.roots.AddCert(lender.Certificate())
 		if send(t, routes, delivery()); len(seen) != 1 {

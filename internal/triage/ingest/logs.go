@@ -53,7 +53,7 @@ func (r *reader) readLog(in *bufio.Reader) error {
 	}
 	r.emitRecord(current)
 	if !levelled {
-		r.notice(Kept, 0, "no line of this log states a level, so none is taken for an error")
+		r.notice(Kept, 0, "no line of this log states a level, so no errors were found in it")
 	}
 	return nil
 }

@@ -21,21 +21,21 @@ type Options struct {
 	Exclude string    // a folder that is never walked into: the state, with its outbox
 }
 
-// Cost says what a Notice cost.
-type Cost int
+// Effect says what was lost to a Notice.
+type Effect int
 
-// The costs of a notice.
+// The effects of a notice.
 const (
-	Kept        Cost = iota // the item was read, but part of it is in doubt
-	BadRecord               // one record was skipped
-	OtherFile               // a file in a folder holds no tickets, mail or log
-	PullRequest             // a pull request in a list of issues was left out
+	Kept        Effect = iota // the item was read, but part of it is in doubt
+	BadRecord                 // one record was skipped
+	OtherFile                 // a file in a folder holds no tickets, mail or log
+	PullRequest               // a pull request in a list of issues was left out
 )
 
 // Notice is an error that is not fatal. Any other error is a path that could not be read.
 type Notice struct {
 	error
-	Cost Cost
+	Effect Effect
 }
 
 func (n Notice) Unwrap() error { return n.error }
@@ -128,8 +128,8 @@ func (r *reader) report(err error) {
 	r.stopped = r.stopped || err != nil && !r.yield(Item{}, err)
 }
 
-func (r *reader) notice(cost Cost, line int, format string, args ...any) {
-	r.report(Notice{r.at(line).Errorf(format, args...), cost})
+func (r *reader) notice(effect Effect, line int, format string, args ...any) {
+	r.report(Notice{r.at(line).Errorf(format, args...), effect})
 }
 
 // foreign is the error for a file that holds nothing readable. A folder may hold such files.

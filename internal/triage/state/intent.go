@@ -27,35 +27,42 @@ type Intent struct {
 	Detail      string    `json:"detail,omitempty"` // the last receipt or error
 	Recorded    time.Time `json:"recorded_at"`
 
-	Payload  string        `json:"-"`
+	Payload  string        `json:"-"` // only Claim reads it back
 	Happened time.Time     `json:"-"` // the item's own time, if it has one
 	Failures int           `json:"-"` // since it was recorded or last retried
 	Wait     time.Duration `json:"-"` // until it may be claimed
 }
 
 func (s *Store) columns() string {
-	return "key, action, item_id, fingerprint, destination, priority, status, attempts, detail, recorded_at, payload, failures, due_at - " + s.now
+	return "key, action, item_id, fingerprint, destination, priority, status, attempts, detail, recorded_at, failures, due_at - " + s.now
 }
 
-func scanIntent(row interface{ Scan(...any) error }) (Intent, error) {
+// scanIntent reads the columns, and any that follow them into more.
+func scanIntent(row interface{ Scan(...any) error }, more ...any) (Intent, error) {
 	var in Intent
 	var recorded, wait int64
-	err := row.Scan(&in.Key, &in.Action, &in.ItemID, &in.Fingerprint, &in.Destination, &in.Priority, &in.Status, &in.Attempts, &in.Detail,
-		&recorded, &in.Payload, &in.Failures, &wait)
+	err := row.Scan(append([]any{&in.Key, &in.Action, &in.ItemID, &in.Fingerprint, &in.Destination, &in.Priority, &in.Status, &in.Attempts, &in.Detail,
+		&recorded, &in.Failures, &wait}, more...)...)
 	in.Recorded, in.Wait = time.UnixMilli(recorded).UTC(), time.Duration(max(0, wait))*time.Millisecond
 	return in, err
 }
 
 // Claim takes a pending intent that is due, for the length of the lease. If the
-// claimant dies, the intent falls due again. Unclaimed, it is returned as it stands.
+// claimant dies, the intent falls due again.
 func (s *Store) Claim(ctx context.Context, key string, lease time.Duration) (in Intent, claimed bool, err error) {
+	var payload string
 	in, err = scanIntent(s.db.QueryRowContext(ctx, `UPDATE evalgate_actions SET attempts = attempts + 1, due_at = `+s.now+` + $2
-		WHERE key = $1 AND status = 'pending' AND due_at <= `+s.now+` RETURNING `+s.columns(), key, lease.Milliseconds()))
-	if !errors.Is(err, sql.ErrNoRows) {
-		return in, err == nil, s.fault(err)
+		WHERE key = $1 AND status = 'pending' AND due_at <= `+s.now+` RETURNING `+s.columns()+", payload", key, lease.Milliseconds()), &payload)
+	if in.Payload = payload; errors.Is(err, sql.ErrNoRows) {
+		return in, false, nil
 	}
-	in, err = scanIntent(s.db.QueryRowContext(ctx, "SELECT "+s.columns()+" FROM evalgate_actions WHERE key = $1", key))
-	return in, false, s.fault(err)
+	return in, err == nil, s.fault(err)
+}
+
+// Intent returns the intent with a key.
+func (s *Store) Intent(ctx context.Context, key string) (Intent, error) {
+	in, err := scanIntent(s.db.QueryRowContext(ctx, "SELECT "+s.columns()+" FROM evalgate_actions WHERE key = $1", key))
+	return in, s.fault(err)
 }
 
 // Renew extends the lease of a claimed intent.
@@ -79,13 +86,22 @@ func (s *Store) Finish(ctx context.Context, in Intent) error {
 	}))
 }
 
-// Intents lists the intents that have a status, or all for "", the most urgent first.
+// Intents lists the intents that have a status, the most urgent first.
 func (s *Store) Intents(ctx context.Context, status string) ([]Intent, error) {
-	where := "status = $1 OR $1 = ''"
-	if status == Pending || status == Failed {
-		where = "status = $1 AND status <> 'done'" // lets the partial index serve
+	where := "status = $1"
+	if status != Done {
+		where += " AND status <> 'done'" // lets the partial index serve
 	}
-	rows, err := s.db.QueryContext(ctx, "SELECT "+s.columns()+" FROM evalgate_actions WHERE "+where+" ORDER BY priority, recorded_at, item_id, action", status)
+	return s.intents(ctx, where+" ORDER BY priority, recorded_at, item_id, action", status)
+}
+
+// NextPending lists the start of the backlog: the most urgent of the intents that are due, then those that are not yet.
+func (s *Store) NextPending(ctx context.Context) ([]Intent, error) {
+	return s.intents(ctx, "status = 'pending' AND status <> 'done' ORDER BY due_at > "+s.now+", priority, recorded_at LIMIT 2000")
+}
+
+func (s *Store) intents(ctx context.Context, where string, args ...any) ([]Intent, error) {
+	rows, err := s.db.QueryContext(ctx, "SELECT "+s.columns()+" FROM evalgate_actions WHERE "+where, args...)
 	if err != nil {
 		return nil, s.fault(err)
 	}
@@ -96,14 +112,7 @@ func (s *Store) Intents(ctx context.Context, status string) ([]Intent, error) {
 		if err != nil {
 			return nil, s.fault(err)
 		}
-		in.Payload = "" // the bulk of a row, and Claim returns it
 		all = append(all, in)
 	}
 	return all, s.fault(rows.Err())
-}
-
-// AnyPending reports whether an intent is still to be settled.
-func (s *Store) AnyPending(ctx context.Context) (pending bool, err error) {
-	err = s.db.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM evalgate_actions WHERE status = 'pending' AND status <> 'done')").Scan(&pending)
-	return pending, s.fault(err)
 }

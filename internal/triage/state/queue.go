@@ -9,16 +9,12 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/rivermigrate"
-	"github.com/riverqueue/river/rivertype"
 )
 
 const queueName = "evalgate"
 
-// job tells a worker which intent to look at. The intent's row stays the truth,
-// so a job that runs twice does no harm.
-type job struct {
-	Key string `json:"key"`
-}
+// job wakes a worker. It carries nothing: the table of intents says what there is to do.
+type job struct{}
 
 func (job) Kind() string { return "evalgate_action" }
 
@@ -29,7 +25,7 @@ func (s *Store) openQueue(ctx context.Context) error {
 		return err
 	}
 	// River's steps need transactions of their own. This one only holds the lock.
-	err = s.alone(ctx, schemaLock, func(*sql.Tx) error {
+	err = s.exclusive(ctx, schemaLock, func(*sql.Tx) error {
 		_, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
 		return err
 	})
@@ -39,59 +35,41 @@ func (s *Store) openQueue(ctx context.Context) error {
 	return err
 }
 
-// enqueue adds a job for each intent in the transaction that records it, so neither exists without the other.
-func (s *Store) enqueue(ctx context.Context, tx *sql.Tx, intents []Intent) error {
-	if s.queue == nil || len(intents) == 0 {
-		return nil
+// announce adds a job in the transaction that records new intents.
+func (s *Store) announce(ctx context.Context, tx *sql.Tx) (err error) {
+	if s.queue != nil {
+		_, err = s.queue.InsertTx(ctx, tx, job{}, &river.InsertOpts{Queue: queueName})
 	}
-	jobs := make([]river.InsertManyParams, len(intents))
-	for i, in := range intents {
-		// River's attempts are spent only on crashes and database faults.
-		jobs[i] = river.InsertManyParams{Args: job{in.Key}, InsertOpts: &river.InsertOpts{Queue: queueName, Priority: min(max(in.Priority, 1), 4), MaxAttempts: 10_000}}
-	}
-	_, err := s.queue.InsertManyTx(ctx, tx, jobs)
 	return err
 }
 
-// Worker takes jobs from a shared store.
-type Worker struct {
-	Concurrency int
-	Longest     time.Duration // that Attempt may take; a job held longer belongs to a dead worker
-	Attempt     func(ctx context.Context, key string) (Intent, error)
-	Log         *slog.Logger
-}
-
-// Work runs jobs until ctx ends, and then waits for those under way.
-func (s *Store) Work(ctx context.Context, w Worker) error {
+// Subscribe returns a channel that receives when any process records intents in a shared store.
+func (s *Store) Subscribe(ctx context.Context, log *slog.Logger) (wake <-chan struct{}, stop func(), err error) {
+	announced := make(chan struct{}, 1)
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, j *river.Job[job]) error {
-		in, err := w.Attempt(ctx, j.Args.Key)
-		if err == nil && in.Status == Pending {
-			return river.JobSnooze(in.Wait)
+	river.AddWorker(workers, river.WorkFunc(func(context.Context, *river.Job[job]) error {
+		select {
+		case announced <- struct{}{}:
+		default:
 		}
-		return err
+		return nil
 	}))
 	client, err := river.NewClient(riverdatabasesql.New(s.db), &river.Config{
-		Queues: map[string]river.QueueConfig{queueName: {MaxWorkers: w.Concurrency}}, Workers: workers, Logger: w.Log,
-		JobTimeout: w.Longest, RescueStuckJobsAfter: w.Longest, RetryPolicy: soon{},
-		PollOnly: true, FetchCooldown: 5 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond,
+		Queues: map[string]river.QueueConfig{queueName: {MaxWorkers: 10}}, Workers: workers, Logger: slog.New(warnings{log.Handler()}),
+		PollOnly: true, FetchPollInterval: 250 * time.Millisecond,
 	})
 	if err == nil {
 		err = client.Start(context.WithoutCancel(ctx))
 	}
-	if err != nil {
-		return s.fault(err)
-	}
-	<-ctx.Done()
-	// River retries for a long time if the database is gone.
-	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), w.Longest+10*time.Second)
-	defer cancel()
-	return s.fault(client.Stop(stopping))
+	return announced, func() {
+		// River retries for a long time if the database is gone.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+		defer cancel()
+		_ = client.Stop(ctx) // an unfinished job loses nothing
+	}, s.fault(err)
 }
 
-// soon is the retry policy for jobs whose worker died or lost the database. A destination's backoff is in the intent.
-type soon struct{}
+// warnings passes on only River's warnings and errors.
+type warnings struct{ slog.Handler }
 
-func (soon) NextRetry(j *rivertype.JobRow) time.Time {
-	return time.Now().Add(time.Duration(min(j.Attempt, 60)) * time.Second)
-}
+func (warnings) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }

@@ -41,7 +41,7 @@ func (s *Store) migrate(ctx context.Context) error {
 	if s.Shared() {
 		serial = "BIGSERIAL PRIMARY KEY"
 	}
-	return s.alone(ctx, schemaLock, func(tx *sql.Tx) error {
+	return s.exclusive(ctx, schemaLock, func(tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS evalgate_schema (version INTEGER PRIMARY KEY)"); err != nil {
 			return err
 		}
@@ -50,7 +50,7 @@ func (s *Store) migrate(ctx context.Context) error {
 			return err
 		}
 		if version > len(migrations) {
-			return fmt.Errorf("this state has version %d, and this evalgate reads up to %d; upgrade it", version, len(migrations))
+			return fmt.Errorf("this state has version %d, but this evalgate only reads up to %d; upgrade evalgate", version, len(migrations))
 		}
 		for ; version < len(migrations); version++ {
 			step := strings.ReplaceAll(migrations[version], "SERIAL_KEY", serial)

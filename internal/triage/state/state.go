@@ -1,5 +1,4 @@
-// Package state keeps what triage must not forget, in SQLite or PostgreSQL:
-// the actions that it means to take, their outcomes, and the audit.
+// Package state stores triage's actions, their outcomes and the audit log, in SQLite or PostgreSQL.
 package state
 
 import (
@@ -31,24 +30,13 @@ type Store struct {
 	queue *river.Client[*sql.Tx] // nil with SQLite
 }
 
-// IsURL reports whether a location is a database server rather than a folder.
-func IsURL(location string) bool {
-	return strings.Contains(location, "://") || strings.Contains(location, "password=")
-}
-
-// Exists reports whether Open would find a state rather than start one. A server is taken to have one.
-func Exists(location string) bool {
-	_, err := os.Stat(filepath.Join(location, "state.db"))
-	return err == nil || IsURL(location)
-}
-
 // Open opens a folder or a postgres:// URL, and brings its schema up to date.
-func Open(ctx context.Context, location string) (*Store, error) {
-	open := openSQLite
-	if IsURL(location) {
-		open = openPostgres
+func Open(ctx context.Context, location Location) (s *Store, err error) {
+	if location.IsURL() {
+		s, err = openPostgres(string(location))
+	} else {
+		s, err = openSQLite(location.Folder())
 	}
-	s, err := open(location)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +48,7 @@ func Open(ctx context.Context, location string) (*Store, error) {
 		}
 		return err
 	})
-	if err == nil && IsURL(location) {
+	if err == nil && location.IsURL() {
 		err = s.openQueue(ctx)
 	}
 	if err != nil {
@@ -89,7 +77,7 @@ func openPostgres(location string) (*Store, error) {
 	config, err := pgx.ParseConfig(location)
 	// The parser's error would repeat the URL.
 	if err != nil || !strings.HasPrefix(location, "postgres://") && !strings.HasPrefix(location, "postgresql://") {
-		return nil, errors.New("--state must be a folder or a URL such as postgres://user@host:5432/database")
+		return nil, errors.New("`--state` must be a folder or a URL such as postgres://user@host:5432/database")
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 10 * time.Second
@@ -101,7 +89,7 @@ func openPostgres(location string) (*Store, error) {
 }
 
 // Shared reports whether the store has a queue that workers on other machines can take from.
-func (s *Store) Shared() bool { return IsURL(s.name) }
+func (s *Store) Shared() bool { return Location(s.name).IsURL() }
 
 // Close releases the database.
 func (s *Store) Close() error { return s.db.Close() }
@@ -131,8 +119,8 @@ const (
 	recordLock
 )
 
-// alone runs a transaction that no other with the same lock overlaps.
-func (s *Store) alone(ctx context.Context, lock int64, work func(*sql.Tx) error) error {
+// exclusive runs a transaction that no other with the same lock overlaps.
+func (s *Store) exclusive(ctx context.Context, lock int64, work func(*sql.Tx) error) error {
 	return s.transact(ctx, func(tx *sql.Tx) error {
 		if s.Shared() {
 			if _, err := tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock($1)", lock); err != nil {

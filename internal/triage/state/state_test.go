@@ -17,7 +17,7 @@ func must(t *testing.T, err error) {
 
 func open(t *testing.T, dir string) *Store {
 	t.Helper()
-	s, err := Open(t.Context(), dir)
+	s, err := Open(t.Context(), Location(dir))
 	must(t, err)
 	t.Cleanup(func() { s.Close() })
 	return s
@@ -27,7 +27,7 @@ func TestALapsedLeasePassesOn(t *testing.T) {
 	s, ctx := open(t, filepath.Join(t.TempDir(), "odd ?#% name")), t.Context()
 	var key string
 	must(t, s.Record(ctx, func(r *Recorder) (err error) {
-		key, err = r.Intend(ctx, Intent{Fingerprint: "f", Action: "archive"})
+		key, err = r.Add(ctx, Intent{Fingerprint: "f", Action: "archive"})
 		return err
 	}))
 	claim := func(lease time.Duration, want bool) Intent {
@@ -43,13 +43,13 @@ func TestALapsedLeasePassesOn(t *testing.T) {
 
 	slow.Status = Failed
 	must(t, s.Finish(ctx, slow))
-	if in := claim(0, false); in.Status != Pending {
+	if in, _ := s.Intent(ctx, key); in.Status != Pending {
 		t.Errorf("a claimant without the lease made it %s", in.Status)
 	}
 	slow.Status, second.Status = Done, Failed
 	must(t, s.Finish(ctx, slow))
 	must(t, s.Finish(ctx, second))
-	if in := claim(0, false); in.Status != Done {
+	if in, _ := s.Intent(ctx, key); in.Status != Done {
 		t.Errorf("a delivery was forgotten: %s", in.Status)
 	}
 }
@@ -73,7 +73,7 @@ func TestVersion1IsReadAndANewerOneRefused(t *testing.T) {
 
 	_, err = s.db.Exec("INSERT INTO evalgate_schema VALUES (99)")
 	must(t, err)
-	if _, err = Open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), "state.db: this state has version 99") {
+	if _, err = Open(t.Context(), Location(dir)); err == nil || !strings.Contains(err.Error(), "state.db: this state has version 99") {
 		t.Errorf("got %v", err)
 	}
 }

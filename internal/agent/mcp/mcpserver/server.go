@@ -18,7 +18,7 @@ import (
 	"github.com/evalgate/evalgate/internal/agent/mcp/mcptool"
 	"github.com/evalgate/evalgate/internal/agent/mcp/recorder"
 	"github.com/evalgate/evalgate/internal/agent/schema"
-	"github.com/evalgate/evalgate/internal/triage"
+	"github.com/evalgate/evalgate/internal/triage/decide"
 )
 
 // Name is what the server calls itself.
@@ -54,7 +54,7 @@ type Server struct {
 type client struct {
 	mu        sync.Mutex
 	markdown  *markdownRun
-	decided   []*triage.Decision
+	decided   []*decide.Decision
 	recording clientRecording
 }
 

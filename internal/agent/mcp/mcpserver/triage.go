@@ -10,8 +10,9 @@ import (
 	"github.com/evalgate/evalgate/engine/policy"
 	"github.com/evalgate/evalgate/internal/agent/mcp/mcptool"
 	"github.com/evalgate/evalgate/internal/text"
-	"github.com/evalgate/evalgate/internal/triage"
 	"github.com/evalgate/evalgate/internal/triage/act"
+	"github.com/evalgate/evalgate/internal/triage/decide"
+	"github.com/evalgate/evalgate/internal/triage/deliver"
 	"github.com/evalgate/evalgate/internal/triage/ingest"
 )
 
@@ -20,9 +21,9 @@ const remembered = 100
 
 // Triage is the engine behind the triage tools.
 type Triage struct {
-	Decider *triage.Decider
-	Routes  *act.Routes
-	Actor   *triage.Actor // nil unless the server is live
+	Decider      *decide.Decider
+	Destinations *act.Destinations
+	Dispatcher   *deliver.Dispatcher // nil unless the server is live
 }
 
 type itemArguments struct {
@@ -59,7 +60,7 @@ func (a itemArguments) item() ingest.Item {
 	return ingest.Item{ID: a.ID, Subject: strings.TrimSpace(a.Subject), Body: strings.TrimSpace(a.Body + "\n" + a.Text), Requester: strings.TrimSpace(a.Requester)}
 }
 
-func (t Triage) decide(ctx context.Context, c call[itemArguments]) (*triage.Decision, error) {
+func (t Triage) decide(ctx context.Context, c call[itemArguments]) (*decide.Decision, error) {
 	const maxText = 1 << 20
 	switch size := len(c.args.item().Text()); {
 	case size == 0:
@@ -80,16 +81,16 @@ func (t Triage) list(context.Context, call[struct{}]) (any, error) {
 	reply := struct {
 		Live    bool     `json:"live"`
 		Actions []action `json:"actions"`
-	}{Live: t.Actor != nil}
+	}{Live: t.Dispatcher != nil}
 	for _, name := range policy.Actions() {
-		reply.Actions = append(reply.Actions, action{name, t.Routes.Kind(name)})
+		reply.Actions = append(reply.Actions, action{name, t.Destinations.Kind(name)})
 	}
 	return reply, nil
 }
 
 func (t Triage) execute(ctx context.Context, c call[itemArguments]) (any, error) {
-	if t.Actor == nil {
-		return nil, errors.New("this server takes no action, since it was started without --live or ORCH_LIVE=1; use triage_item to see what would be done, and tell the user")
+	if t.Dispatcher == nil {
+		return nil, errors.New("this server takes no action, since it was started without `--live` or EVALGATE_LIVE=1; use triage_item to see what would be done, and tell the user")
 	}
 	decided, err := t.recall(ctx, c)
 	if err != nil {
@@ -107,23 +108,23 @@ func (t Triage) execute(ctx context.Context, c call[itemArguments]) (any, error)
 				return nil, fmt.Errorf("the rules did not route this item to %q, so nothing was done; choose among %q, or leave actions out", text.Excerpt(name, 80), routed)
 			}
 		}
-		decision.Actions = slices.DeleteFunc(decision.Actions, func(a triage.Action) bool { return !slices.Contains(*wanted, a.Name) })
+		decision.Actions = slices.DeleteFunc(decision.Actions, func(a decide.Action) bool { return !slices.Contains(*wanted, a.Name) })
 	}
-	if err := t.Actor.Act(ctx, &decision); err != nil {
+	if err := t.Dispatcher.Dispatch(ctx, &decision); err != nil {
 		return nil, fmt.Errorf("%w; call execute_actions again, which repeats nothing that was done", err)
 	}
 	var outcomes []string
 	for _, action := range decision.Actions {
 		outcomes = append(outcomes, strings.TrimSuffix(fmt.Sprintf("%s: %s: %s", action.Name, action.Status, action.Detail), ": "))
 	}
-	if slices.ContainsFunc(decision.Actions, func(a triage.Action) bool { return a.Status == triage.Failed }) {
+	if slices.ContainsFunc(decision.Actions, func(a decide.Action) bool { return a.Status == decide.Failed }) {
 		return nil, fmt.Errorf("an action was not delivered (%s); tell the user, or call execute_actions again, which repeats nothing that was done", strings.Join(outcomes, "; "))
 	}
 	return decision, nil
 }
 
 // recall prefers the decision that the agent was shown, since a hosted model may not repeat it.
-func (t Triage) recall(ctx context.Context, c call[itemArguments]) (*triage.Decision, error) {
+func (t Triage) recall(ctx context.Context, c call[itemArguments]) (*decide.Decision, error) {
 	if c.args.item().Text() != "" || c.args.ID == "" {
 		return t.decide(ctx, c)
 	}
@@ -132,5 +133,5 @@ func (t Triage) recall(ctx context.Context, c call[itemArguments]) (*triage.Deci
 			return decision, nil
 		}
 	}
-	return nil, fmt.Errorf("no item with the id %q was triaged lately; call triage_item first, or give the item's text", text.Excerpt(c.args.ID, 80))
+	return nil, fmt.Errorf("no item with the id %q was triaged recently; call triage_item first, or give the item's text", text.Excerpt(c.args.ID, 80))
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/evalgate/evalgate/internal/agent/transcript"
+	"github.com/evalgate/evalgate/internal/envvar"
 	"github.com/evalgate/evalgate/internal/process"
 	"github.com/evalgate/evalgate/internal/text"
 )
@@ -31,7 +32,7 @@ func Run(ctx context.Context, command []string, dir string, run *transcript.Run)
 		return nil, err
 	}
 	// If the server is evalgate's own, a stray variable must not make the gate call a provider or page someone.
-	server, err := process.Start(ctx, command, dir, "ORCH_PROVIDER=builtin", "ORCH_LIVE=0")
+	server, err := process.Start(ctx, command, dir, append(envvar.Override("EVALGATE_PROVIDER", "builtin"), envvar.Override("EVALGATE_LIVE", "0")...)...)
 	if err != nil {
 		return nil, err
 	}

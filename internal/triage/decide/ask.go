@@ -1,4 +1,4 @@
-package triage
+package decide
 
 import (
 	"context"
@@ -12,21 +12,21 @@ import (
 	"github.com/evalgate/evalgate/internal/triage/ingest"
 )
 
-// opinion is what came of asking the hosted model. With no such model it has neither answer nor failure.
-type opinion struct {
+// hostedReply is the result of asking the hosted model. Without a hosted model it has neither answer nor failure.
+type hostedReply struct {
 	answer  *hosted.Answer
 	failure string
 	took    time.Duration // with its retries
 	cost    *float64
 }
 
-func (d *Decider) ask(ctx context.Context, item ingest.Item) opinion {
+func (d *Decider) ask(ctx context.Context, item ingest.Item) hostedReply {
 	if d.Hosted == nil {
-		return opinion{cost: new(0.0)}
+		return hostedReply{cost: new(0.0)}
 	}
 	began := time.Now()
 	answer, err := d.Hosted.Classify(ctx, mask.Text(item.Text()))
-	o := opinion{answer: &answer, took: time.Since(began), cost: d.Hosted.Cost(answer.Usage)}
+	o := hostedReply{answer: &answer, took: time.Since(began), cost: d.Hosted.Cost(answer.Usage)}
 	if err != nil {
 		o.answer, o.failure = nil, err.Error()
 		if !llm.Rejected(err) && answer.Usage.Input == 0 { // no reply came, so none was paid for
@@ -36,9 +36,9 @@ func (d *Decider) ask(ctx context.Context, item ingest.Item) opinion {
 	return o
 }
 
-// questions yields the positions of items that share one answer. For a hosted model these
+// batches yields the positions of items that share one answer. For a hosted model these
 // are the copies of an item: a storm is paid for once, and its records are routed alike.
-func (d *Decider) questions(items []ingest.Item) iter.Seq[[]int] {
+func (d *Decider) batches(items []ingest.Item) iter.Seq[[]int] {
 	if d.Hosted == nil {
 		return func(yield func([]int) bool) {
 			for i := range items {

@@ -12,20 +12,21 @@ import (
 
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/text"
+	"github.com/evalgate/evalgate/internal/triage/decide"
 	"github.com/evalgate/evalgate/internal/triage/state"
 )
 
-// WriteQueue prints the decisions for a person, the most urgent first. Copies of an item stand with it.
-func WriteQueue(w io.Writer, decisions []*Decision, now time.Time) error {
-	var queue []*Decision
-	copies := map[string][]*Decision{}
+// WriteDecisions prints the decisions for a person, the most urgent first. Copies are listed under the original.
+func WriteDecisions(w io.Writer, decisions []*decide.Decision, now time.Time) error {
+	var queue []*decide.Decision
+	copies := map[string][]*decide.Decision{}
 	for _, d := range decisions {
 		same := fmt.Sprint(d.Fingerprint, d.Priority)
 		if copies[same] = append(copies[same], d); len(copies[same]) == 1 {
 			queue = append(queue, d)
 		}
 	}
-	slices.SortStableFunc(queue, func(a, b *Decision) int {
+	slices.SortStableFunc(queue, func(a, b *decide.Decision) int {
 		return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(b.Score, a.Score), a.Due.Compare(b.Due))
 	})
 	out := bufio.NewWriter(w)
@@ -35,7 +36,7 @@ func WriteQueue(w io.Writer, decisions []*Decision, now time.Time) error {
 	return out.Flush()
 }
 
-func writeEntry(w io.Writer, d *Decision, copies []*Decision, now time.Time) {
+func writeEntry(w io.Writer, d *decide.Decision, copies []*decide.Decision, now time.Time) {
 	row := func(name string, parts ...string) {
 		if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) > 0 {
 			fmt.Fprintln(w, console.Safe(fmt.Sprintf("    %-8s %s", name, strings.Join(parts, ", "))))
@@ -71,11 +72,11 @@ func writeEntry(w io.Writer, d *Decision, copies []*Decision, now time.Time) {
 	row("provider", text.Excerpt(d.Fallback, 200))
 	var actions []string
 	for _, a := range d.Actions {
-		said := fmt.Sprintf("%s → %s (%s", a.Name, a.Destination, strings.ReplaceAll(string(a.Status), "_", " "))
-		if a.Detail != "" && (a.Status != Done || a.Destination != "outbox") {
-			said += ": " + text.Excerpt(a.Detail, 200)
+		line := fmt.Sprintf("%s → %s (%s", a.Name, a.Destination, strings.ReplaceAll(string(a.Status), "_", " "))
+		if a.Detail != "" && (a.Status != decide.Done || a.Destination != "outbox") {
+			line += ": " + text.Excerpt(a.Detail, 200)
 		}
-		actions = append(actions, said+")")
+		actions = append(actions, line+")")
 	}
 	row("actions", cmp.Or(strings.Join(actions, ", "), "none"))
 	row("copies", describeCopies(copies)...)
@@ -83,20 +84,20 @@ func writeEntry(w io.Writer, d *Decision, copies []*Decision, now time.Time) {
 }
 
 // describeCopies names the first few, and any that acted because it fell outside the window.
-func describeCopies(copies []*Decision) []string {
+func describeCopies(copies []*decide.Decision) []string {
 	const named = 5
-	var said []string
+	var line []string
 	for i, d := range copies {
-		if acted := slices.IndexFunc(d.Actions, func(a Action) bool { return a.Status == Done || a.Status == Queued }); acted >= 0 {
-			said = append(said, fmt.Sprintf("%s (outside the window: %s)", text.Excerpt(d.ID, 60), d.Actions[acted].Status))
+		if acted := slices.IndexFunc(d.Actions, func(a decide.Action) bool { return a.Status == decide.Done || a.Status == decide.Queued }); acted >= 0 {
+			line = append(line, fmt.Sprintf("%s (outside the window: %s)", text.Excerpt(d.ID, 60), d.Actions[acted].Status))
 		} else if i < named {
-			said = append(said, text.Excerpt(d.ID, 60))
+			line = append(line, text.Excerpt(d.ID, 60))
 		}
 	}
-	if more := len(copies) - len(said); more > 0 {
-		said = append(said, "and "+text.Grouped(more)+" more")
+	if more := len(copies) - len(line); more > 0 {
+		line = append(line, "and "+text.Grouped(more)+" more")
 	}
-	return said
+	return line
 }
 
 // WriteIntents prints a table of actions.

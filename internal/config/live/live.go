@@ -1,4 +1,5 @@
-package cli
+// Package live builds the decider for live triage, from flags or from a suite, so that what runs live is what the gate grades.
+package live
 
 import (
 	"cmp"
@@ -11,23 +12,38 @@ import (
 	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/classifier/hosted"
 	"github.com/evalgate/evalgate/internal/config"
-	"github.com/evalgate/evalgate/internal/triage"
+	"github.com/evalgate/evalgate/internal/llm"
+	"github.com/evalgate/evalgate/internal/triage/decide"
 )
 
-func (f *deciderFlags) ofSuite() (*triage.Decider, error) {
-	if f.Rules+f.Model+f.Provider+f.BaseURL+f.Prompt != "" {
-		return nil, fmt.Errorf("--suite takes the classifier and rules from %s; leave out --rules, --model, --provider, --base-url and --prompt", f.Config)
+// Decider loads the classifier and rules of the named suite in a config file or, without a name, those that the options choose.
+func Decider(path, name string, o decide.Options) (*decide.Decider, error) {
+	switch {
+	case o.Concurrency < 0 || o.Concurrency > llm.MaxConcurrency:
+		return nil, fmt.Errorf("`--concurrency` must be from 1 to %d", llm.MaxConcurrency)
+	case name == "":
+		return decide.New(o)
+	case o.Rules+o.Model+o.Provider+o.BaseURL+o.Prompt != "":
+		return nil, fmt.Errorf("`--suite` takes the classifier and rules from %s; leave out `--rules`, `--model`, `--provider`, `--base-url` and `--prompt`", path)
 	}
-	suite, err := liveSuite(f.Config, f.Suite)
+	d, err := ofSuite(path, name, o)
 	if err != nil {
 		return nil, err
 	}
-	d := &triage.Decider{}
+	return d, o.Check(d)
+}
+
+func ofSuite(path, name string, o decide.Options) (*decide.Decider, error) {
+	suite, err := liveSuite(path, name)
+	if err != nil {
+		return nil, err
+	}
+	d := &decide.Decider{}
 	var hostedErr, modelErr, rulesErr error
 	if spec := suite.Subject.Hosted(); spec != nil {
-		spec.Concurrency = cmp.Or(f.Concurrency, spec.Concurrency)
+		spec.Concurrency = cmp.Or(o.Concurrency, spec.Concurrency)
 		d.Hosted, hostedErr = hostedOf(suite)
-		d.Model, modelErr = trained(f.Fallback)
+		d.Model, modelErr = decide.LoadModel(o.Fallback)
 	} else {
 		d.Model, modelErr = suite.Model()
 	}
@@ -48,7 +64,7 @@ func liveSuite(path, name string) (*config.Suite, error) {
 	case suite.OfTranscripts():
 		return nil, suite.Place.Errorf("the suite %q grades transcripts; name one that grades cases", name)
 	case suite.Subject.Builtin == nil && suite.Subject.Hosted() == nil:
-		return nil, suite.Place.Errorf("the subject of the suite %q is %s, and only builtin, openai and anthropic run live", name, suite.Subject.Kind())
+		return nil, suite.Place.Errorf("the subject of the suite %q is %s, which cannot run live; name a suite whose subject is `builtin`, `openai` or `anthropic`", name, suite.Subject.Kind())
 	}
 	return suite, nil
 }
@@ -69,32 +85,21 @@ func hostedOf(suite *config.Suite) (*hosted.Classifier, error) {
 				return nil, err
 			}
 			if labels[one.Label] = true; len(labels) > cases.MaxLabels {
-				return nil, one.Place.Errorf("the labels pass the limit of %d different ones; is this the right column?", cases.MaxLabels)
+				return nil, one.Place.Errorf("there are more than %d different labels; check that `columns.label` names the right column", cases.MaxLabels)
 			}
 		}
 	}
 	return suite.Classifier(slices.Sorted(maps.Keys(labels)))
 }
 
-// knownLabels returns the labels of a suite's classifier, or of the default one.
-func knownLabels(path, name string) ([]string, error) {
+// Labels returns the labels of a suite's classifier, or of the default one.
+func Labels(path, name string) ([]string, error) {
 	if name == "" {
 		return classify.Default().Labels(), nil
 	}
-	suite, err := liveSuite(path, name)
+	d, err := ofSuite(path, name, decide.Options{})
 	if err != nil {
 		return nil, err
 	}
-	if suite.Subject.Hosted() != nil {
-		classifier, err := hostedOf(suite)
-		if err != nil {
-			return nil, err
-		}
-		return classifier.Labels(), nil
-	}
-	model, err := suite.Model()
-	if err != nil {
-		return nil, err
-	}
-	return model.Labels(), nil
+	return d.Labels(), nil
 }

@@ -17,30 +17,30 @@ import (
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
-// A destination makes one attempt at a delivery, and returns a receipt for the audit.
-type destination interface {
-	validate() error   // of what was written
+// A sender makes one attempt at a delivery, and returns a receipt for the audit.
+type sender interface {
+	validate() error
 	secrets() []secret // that it reads from the environment
 	send(ctx context.Context, client web.Client, d Delivery) (receipt string, err error)
 }
 
-// Routes gives each action its destination. It is safe for concurrent use.
-type Routes struct {
-	Retry  Retry
-	routes map[string]*route
+// Destinations gives each action its destination. It is safe for concurrent use.
+type Destinations struct {
+	Retry    Retry
+	byAction map[string]*destination
 }
 
-type route struct {
-	kind   string
-	to     destination
-	chosen bool // by the user, rather than by default
-	pace   time.Duration
+type destination struct {
+	kind       string
+	to         sender
+	configured bool // in the file, rather than the default
+	pace       time.Duration
 
 	mu   sync.Mutex
 	next time.Time
 }
 
-// Retry says how hard to try.
+// Retry is the retry policy.
 type Retry struct {
 	Attempts int           `yaml:"attempts"`
 	Backoff  time.Duration `yaml:"backoff"` // the first wait, doubled each time
@@ -72,7 +72,7 @@ type target struct {
 }
 
 // Load reads a destinations file, if path names one. Other actions go to the outbox file.
-func Load(path, outboxPath string) (*Routes, error) {
+func Load(path, outboxPath string) (*Destinations, error) {
 	f := file{Retry: Retry{Attempts: 7, Backoff: time.Second, Timeout: 15 * time.Second}}
 	var errs diag.List
 	if path != "" {
@@ -81,17 +81,17 @@ func Load(path, outboxPath string) (*Routes, error) {
 			return nil, err
 		}
 		if err = node.Decode(&f); f.Version.Set() && f.Version.Value != 1 {
-			return nil, f.Version.Place.Errorf("this evalgate reads destinations of version 1, not %d; upgrade it", f.Version.Value)
+			return nil, f.Version.Place.Errorf("this file has version %d, but this evalgate only reads version 1; upgrade evalgate", f.Version.Value)
 		} else if err != nil {
 			return nil, err
 		}
 	}
 	if f.Retry.Attempts < 1 || f.Retry.Attempts > 1000 || f.Retry.Timeout == 0 {
-		errs.Add(f.Retry.Place.Errorf("retry needs from 1 to 1000 attempts and a timeout above 0"))
+		errs.Add(f.Retry.Place.Errorf("`retry` needs `attempts` from 1 to 1000 and a `timeout` above 0"))
 	}
-	r := &Routes{Retry: f.Retry, routes: map[string]*route{}}
+	r := &Destinations{Retry: f.Retry, byAction: map[string]*destination{}}
 	for _, action := range policy.Actions() {
-		r.routes[action] = &route{kind: "outbox", to: &outbox{Path: outboxPath}}
+		r.byAction[action] = &destination{kind: "outbox", to: &outbox{Path: outboxPath}}
 	}
 	for _, entry := range f.Actions {
 		if box := entry.Value.Outbox; box != nil && box.Path == "" {
@@ -100,29 +100,29 @@ func Load(path, outboxPath string) (*Routes, error) {
 			box.Path = filepath.Join(filepath.Dir(path), box.Path)
 		}
 		action := text.Key(entry.Key)
-		if r.routes[action] == nil {
+		if r.byAction[action] == nil {
 			errs.Add(entry.Place.Errorf("unknown action %q%s", entry.Key, diag.Suggest(action, policy.Actions())))
 			continue
 		}
-		chosen, err := entry.Value.route(entry.Place)
+		configured, err := entry.Value.destination(entry.Place)
 		errs.Add(err)
-		r.routes[action] = chosen
+		r.byAction[action] = configured
 	}
 	return r, errs.Err()
 }
 
-func (t target) route(at diag.Place) (*route, error) {
+func (t target) destination(at diag.Place) (*destination, error) {
 	// The paces keep within Slack's message a second and GitHub's 80 new issues a minute.
-	written := slices.DeleteFunc([]*route{
-		{kind: "outbox", to: t.Outbox, chosen: t.Outbox != nil},
-		{kind: "pagerduty", to: t.PagerDuty, chosen: t.PagerDuty != nil},
-		{kind: "github", to: t.GitHub, chosen: t.GitHub != nil, pace: time.Second},
-		{kind: "slack", to: t.Slack, chosen: t.Slack != nil, pace: time.Second},
-		{kind: "smtp", to: t.SMTP, chosen: t.SMTP != nil},
-		{kind: "webhook", to: t.Webhook, chosen: t.Webhook != nil},
-	}, func(r *route) bool { return !r.chosen })
+	written := slices.DeleteFunc([]*destination{
+		{kind: "outbox", to: t.Outbox, configured: t.Outbox != nil},
+		{kind: "pagerduty", to: t.PagerDuty, configured: t.PagerDuty != nil},
+		{kind: "github", to: t.GitHub, configured: t.GitHub != nil, pace: time.Second},
+		{kind: "slack", to: t.Slack, configured: t.Slack != nil, pace: time.Second},
+		{kind: "smtp", to: t.SMTP, configured: t.SMTP != nil},
+		{kind: "webhook", to: t.Webhook, configured: t.Webhook != nil},
+	}, func(r *destination) bool { return !r.configured })
 	if len(written) != 1 {
-		return &route{}, at.Errorf("an action takes exactly one of outbox, pagerduty, github, slack, smtp and webhook")
+		return &destination{}, at.Errorf("this action needs one destination; give it exactly one of `outbox`, `pagerduty`, `github`, `slack`, `smtp` and `webhook`")
 	}
 	r := written[0]
 	r.pace = *cmp.Or(t.Pace, &r.pace)
@@ -134,36 +134,27 @@ func (t target) route(at diag.Place) (*route, error) {
 }
 
 // Kind names the destination of an action, or is "" for an unknown action.
-func (r *Routes) Kind(action string) string {
-	if route := r.routes[action]; route != nil {
-		return route.kind
+func (r *Destinations) Kind(action string) string {
+	if destination := r.byAction[action]; destination != nil {
+		return destination.kind
 	}
 	return ""
 }
 
-// Chosen reports whether the destinations file names the action.
-func (r *Routes) Chosen(action string) bool {
-	return r.routes[action] != nil && r.routes[action].chosen
+// Configured reports whether the destinations file names the action.
+func (r *Destinations) Configured(action string) bool {
+	return r.byAction[action] != nil && r.byAction[action].configured
 }
 
 // Ready reports each secret that the environment lacks.
-func (r *Routes) Ready() error {
+func (r *Destinations) Ready() error {
 	var errs diag.List
 	for _, action := range policy.Actions() {
-		for _, s := range r.routes[action].to.secrets() {
+		for _, s := range r.byAction[action].to.secrets() {
 			errs.Add(s.present())
 		}
 	}
 	return errs.Err()
-}
-
-// Longest is how long Send can take when n calls of it run at once.
-func (r *Routes) Longest(n int) time.Duration {
-	var pace time.Duration
-	for _, route := range r.routes {
-		pace = max(pace, route.pace)
-	}
-	return r.Retry.Timeout + time.Duration(n)*pace
 }
 
 // Failure is an attempt that did not deliver. Its text holds no secret.
@@ -174,34 +165,34 @@ type Failure struct {
 }
 
 // Send makes one attempt.
-func (r *Routes) Send(ctx context.Context, d Delivery) (receipt string, failure *Failure) {
-	route := r.routes[d.Action]
-	if route == nil {
+func (r *Destinations) Send(ctx context.Context, d Delivery) (receipt string, failure *Failure) {
+	destination := r.byAction[d.Action]
+	if destination == nil {
 		return "", &Failure{Cause: "this evalgate does not know the action " + d.Action}
 	}
-	route.waitTurn(ctx)
+	destination.waitTurn(ctx)
 	ctx, cancel := context.WithTimeout(ctx, r.Retry.Timeout)
 	defer cancel()
-	receipt, err := route.to.send(ctx, web.Client{Attempts: 1, Timeout: r.Retry.Timeout}, d)
+	receipt, err := destination.to.send(ctx, web.Client{Attempts: 1, Timeout: r.Retry.Timeout}, d)
 	if err == nil {
-		return redact(receipt, route.to.secrets()), nil
+		return redact(receipt, destination.to.secrets()), nil
 	}
 	failure = &Failure{}
-	if _, final := errors.AsType[refusal](err); !final {
+	if _, final := errors.AsType[permanent](err); !final {
 		failure.Temporary, failure.Wait = web.Temporary(err)
 	}
 	// The reply is cleaned before it is cut short, or half a secret could stay.
 	if reply, ok := errors.AsType[*web.StatusError](err); ok {
-		reply.Body = []byte(redact(string(reply.Body[:min(len(reply.Body), 64<<10)]), route.to.secrets()))
+		reply.Body = []byte(redact(string(reply.Body[:min(len(reply.Body), 64<<10)]), destination.to.secrets()))
 	}
-	failure.Cause = redact(err.Error(), route.to.secrets())
+	failure.Cause = redact(err.Error(), destination.to.secrets())
 	return "", failure
 }
 
-// refusal is an error that trying again will not mend.
-type refusal struct{ error }
+// permanent is an error that a retry will not fix.
+type permanent struct{ error }
 
-func (r *route) waitTurn(ctx context.Context) {
+func (r *destination) waitTurn(ctx context.Context) {
 	if r.pace == 0 {
 		return
 	}

@@ -1,4 +1,4 @@
-package triage
+package audit
 
 import (
 	"bytes"
@@ -23,7 +23,7 @@ import (
 func AddCases(path string, made []Case) (added int, err error) {
 	at, ext := diag.Place{File: path}, strings.ToLower(filepath.Ext(path))
 	if !slices.Contains([]string{".yaml", ".yml", ".jsonl"}, ext) {
-		return 0, at.Errorf("cases are written to a .yaml or a .jsonl file")
+		return 0, at.Errorf("cases cannot be added to this kind of file; name a .yaml or .jsonl file")
 	}
 	data, err := text.ReadFile(path, yamlfile.MaxSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -85,7 +85,7 @@ func appendYAML(data []byte, made []Case) (*bytes.Buffer, error) {
 		}
 	}
 	if list.Kind != yaml.SequenceNode && list.Tag != "!!null" || decoder.Decode(&more) == nil {
-		return nil, errors.New("cases can be added only to one list; name a file of their own")
+		return nil, errors.New("this file is not a single list of cases; name another file")
 	}
 	if err := more.Encode(made); err != nil {
 		return nil, err

@@ -1,6 +1,5 @@
-// Package triage is the graded engine at work: it decides items, takes their
-// actions once each, and keeps the record.
-package triage
+// Package decide classifies an item and applies the rules to it. It records and sends nothing, and links no database.
+package decide
 
 import (
 	"cmp"
@@ -85,6 +84,14 @@ func (d *Decider) Describe() string {
 	return classifier + ", rules " + d.Rules.Version()
 }
 
+// Labels lists the categories that the classifier can give.
+func (d *Decider) Labels() []string {
+	if d.Hosted != nil {
+		return d.Hosted.Labels()
+	}
+	return d.Model.Labels()
+}
+
 // Decide decides one item. Its actions have the status DryRun.
 func (d *Decider) Decide(ctx context.Context, item ingest.Item) *Decision {
 	return d.decide(item, d.ask(ctx, item))
@@ -98,15 +105,15 @@ func (d *Decider) DecideAll(ctx context.Context, items []ingest.Item, bar *progr
 	if d.Hosted != nil {
 		group.SetLimit(d.Hosted.Concurrency())
 	}
-	for copies := range d.questions(items) {
+	for copies := range d.batches(items) {
 		if ctx.Err() != nil {
 			break
 		}
 		group.Go(func() error {
-			asked := d.ask(ctx, items[copies[0]])
+			reply := d.ask(ctx, items[copies[0]])
 			for _, i := range copies {
-				decisions[i] = d.decide(items[i], asked)
-				asked.cost = new(0.0)
+				decisions[i] = d.decide(items[i], reply)
+				reply.cost = new(0.0)
 			}
 			bar.Add(len(copies))
 			return nil
@@ -115,50 +122,50 @@ func (d *Decider) DecideAll(ctx context.Context, items []ingest.Item, bar *progr
 	return decisions, cmp.Or(group.Wait(), ctx.Err())
 }
 
-func (d *Decider) decide(item ingest.Item, asked opinion) *Decision {
-	began, said := time.Now(), item.Text()
-	out := &Decision{Item: item, Fingerprint: item.Fingerprint(), Rules: d.Rules.Version(), Fallback: asked.failure, CostUSD: asked.cost, Actions: []Action{}}
+func (d *Decider) decide(item ingest.Item, reply hostedReply) *Decision {
+	began, content := time.Now(), item.Text()
+	out := &Decision{Item: item, Fingerprint: item.Fingerprint(), Rules: d.Rules.Version(), Fallback: reply.failure, CostUSD: reply.cost, Actions: []Action{}}
 	out.Kind = cmp.Or(item.Kind, ingest.Ticket)
-	out.ID = cmp.Or(item.ID, fmt.Sprintf("text-%.4x", sha256.Sum256([]byte(said))))
+	out.ID = cmp.Or(item.ID, fmt.Sprintf("text-%.4x", sha256.Sum256([]byte(content))))
 	out.Subject, out.Body = mask.Text(item.Subject), mask.Text(item.Body)
 	if item.Metadata != nil {
 		out.Metadata = mask.JSON(item.Metadata)
 	}
-	d.classify(out, said, asked.answer)
-	ruled := d.Rules.Decide(policy.Ticket{Text: said, Requester: item.Requester, Category: out.Category, Urgency: out.Urgency, Confidence: out.Confidence})
-	out.LatencyMS = (asked.took + time.Since(began)).Seconds() * 1000
+	d.classify(out, content, reply.answer)
+	routed := d.Rules.Decide(policy.Ticket{Text: content, Requester: item.Requester, Category: out.Category, Urgency: out.Urgency, Confidence: out.Confidence})
+	out.LatencyMS = (reply.took + time.Since(began)).Seconds() * 1000
 
-	if asked.answer == nil {
+	if reply.answer == nil {
 		out.Evidence = d.Model.Explain(out.Text())
 	}
-	out.Score, out.Priority, out.NeedsHuman, out.HumanWhy = ruled.Score, ruled.Priority, ruled.NeedsHuman, ruled.HumanWhy
-	out.Hits = append([]policy.Hit{}, ruled.Hits...)
+	out.Score, out.Priority, out.NeedsHuman, out.HumanWhy = routed.Score, routed.Priority, routed.NeedsHuman, routed.HumanWhy
+	out.Hits = append([]policy.Hit{}, routed.Hits...)
 	if out.Fallback != "" {
 		out.NeedsHuman, out.HumanWhy = true, strings.TrimSuffix("the provider failed, so the built-in classifier answered; "+out.HumanWhy, "; ")
-		// The stand-in's labels may be ones that the rules give no points, and no human looks in the archive.
-		ruled.Actions = slices.DeleteFunc(ruled.Actions, func(name string) bool { return name == "archive" })
+		// The fallback's labels may have no points in the rules, and nobody looks in the archive.
+		routed.Actions = slices.DeleteFunc(routed.Actions, func(name string) bool { return name == "archive" })
 	}
-	if ruled.SLA > 0 {
-		out.Due = cmp.Or(item.ReceivedAt, began.UTC().Truncate(time.Second)).Add(ruled.SLA)
+	if routed.SLA > 0 {
+		out.Due = cmp.Or(item.ReceivedAt, began.UTC().Truncate(time.Second)).Add(routed.SLA)
 	}
-	for _, name := range ruled.Actions {
+	for _, name := range routed.Actions {
 		out.Actions = append(out.Actions, Action{Name: name, Status: DryRun})
 	}
 	return out
 }
 
 // classify takes the hosted model's answer, or else the built-in classifier's.
-func (d *Decider) classify(out *Decision, said string, given *hosted.Answer) {
-	if given == nil {
-		answer := d.Model.Classify(said)
+func (d *Decider) classify(out *Decision, content string, hostedAnswer *hosted.Answer) {
+	if hostedAnswer == nil {
+		answer := d.Model.Classify(content)
 		out.Category, out.Urgency, out.Confidence, out.Classifier = answer.Category, answer.Urgency, answer.Confidence, d.Model.Version()
 		return
 	}
-	out.Category, out.Urgency, out.Reason, out.Classifier = given.Category, given.Urgency, given.Reason, d.Hosted.Version()
-	if given.Confidence != nil {
-		out.Confidence = *given.Confidence
+	out.Category, out.Urgency, out.Reason, out.Classifier = hostedAnswer.Category, hostedAnswer.Urgency, hostedAnswer.Reason, d.Hosted.Version()
+	if hostedAnswer.Confidence != nil {
+		out.Confidence = *hostedAnswer.Confidence
 	}
 	if !d.Hosted.AsksUrgency() { // its suite has no rules, and the default ones page nobody without an urgency
-		out.Urgency = d.Model.Classify(said).Urgency
+		out.Urgency = d.Model.Classify(content).Urgency
 	}
 }

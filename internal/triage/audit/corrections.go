@@ -1,4 +1,4 @@
-package triage
+package audit
 
 import (
 	"context"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
+	"github.com/evalgate/evalgate/internal/triage/decide"
 	"github.com/evalgate/evalgate/internal/triage/state"
 )
 
@@ -29,7 +30,7 @@ type Correction struct {
 	Place       diag.Place // where it was written, if in a file
 }
 
-// Case is a fixture case, under the names that package cases reads.
+// Case is a test case, with the names that package cases reads.
 type Case struct {
 	ID          string `json:"id" yaml:"id"`
 	Subject     string `json:"subject,omitempty" yaml:"subject,omitempty"`
@@ -51,10 +52,10 @@ func Cases(ctx context.Context, store *state.Store, corrections []Correction) ([
 	var made []Case
 	var errs diag.List
 	for _, c := range corrections {
-		matches := slices.SortedFunc(maps.Values(found[c.Item]), func(a, b *Decision) int { return strings.Compare(a.Fingerprint, b.Fingerprint) })
+		matches := slices.SortedFunc(maps.Values(found[c.Item]), func(a, b *decide.Decision) int { return strings.Compare(a.Fingerprint, b.Fingerprint) })
 		switch len(matches) {
 		case 0:
-			errs.Add(c.Place.Errorf("the audit has no item with the id or fingerprint %q", c.Item))
+			errs.Add(c.Place.Errorf("the audit has no item with the id or fingerprint %q; look it up with `evalgate audit export`", c.Item))
 		case 1:
 			d := matches[0]
 			made = append(made, Case{
@@ -74,10 +75,10 @@ func Cases(ctx context.Context, store *state.Store, corrections []Correction) ([
 }
 
 // findDecisions returns, for each name, the latest decision on each different item that it fits.
-func findDecisions(ctx context.Context, store *state.Store, corrections []Correction) (map[string]map[string]*Decision, error) {
-	found := map[string]map[string]*Decision{}
+func findDecisions(ctx context.Context, store *state.Store, corrections []Correction) (map[string]map[string]*decide.Decision, error) {
+	found := map[string]map[string]*decide.Decision{}
 	for _, c := range corrections {
-		found[c.Item] = map[string]*Decision{}
+		found[c.Item] = map[string]*decide.Decision{}
 	}
 	for record, err := range store.Audit(ctx, time.Time{}) {
 		if err != nil {
@@ -95,7 +96,7 @@ func findDecisions(ctx context.Context, store *state.Store, corrections []Correc
 			if found[name] == nil {
 				continue
 			}
-			d := &Decision{}
+			d := &decide.Decision{}
 			if err := json.Unmarshal(record, d); err != nil {
 				return nil, fmt.Errorf("the audit's record of %q is damaged: %w", name, err)
 			}
