@@ -5,6 +5,9 @@ branding:
   color: green
 
 inputs:
+  mode:
+    description: gate to evaluate a change, or triage to label an issue.
+    default: gate
   config:
     description: The configuration, relative to the working directory.
     default: evalgate.yaml
@@ -38,14 +41,17 @@ inputs:
     description: The shards' results.json, a path or glob a line. Merges them and gives the verdict.
   post-results:
     description: In a workflow_run job, the results.json of a fork's run. Posts it and evaluates nothing.
+  cache:
+    description: If true, a program that had to be built is kept in the Actions cache for later jobs.
+    default: "true"
 
 outputs:
   verdict:
-    description: passed, failed, error, or partial for a shard.
-    value: ${{ steps.gate.outputs.verdict || steps.install.outputs.verdict }}
+    description: passed, failed, error, partial for a shard, or skipped on a closed pull request.
+    value: ${{ steps.gate.outputs.verdict || steps.build.outputs.verdict || steps.install.outputs.verdict }}
   status:
     description: 0 if passed, 1 if the gate failed, 2 if it could not evaluate. Report-only mode does not change it.
-    value: ${{ steps.gate.outputs.status || steps.install.outputs.status }}
+    value: ${{ steps.gate.outputs.status || steps.build.outputs.status || steps.install.outputs.status }}
   headline:
     description: The main reason, in a line.
     value: ${{ steps.gate.outputs.headline }}
@@ -87,13 +93,37 @@ runs:
   using: composite
   steps:
     - id: install
-      name: Get evalgate
+      name: Find evalgate
       shell: bash
       env:
         # The runner leaves these two empty inside run: and in a composite action's environment.
         EVALGATE_REF: ${{ github.action_ref }}
         EVALGATE_REPOSITORY: ${{ github.action_repository }}
-      run: source "$GITHUB_ACTION_PATH/action/install.sh"
+        INPUT_MODE: ${{ inputs.mode }}
+      run: source "$GITHUB_ACTION_PATH/action/install.sh" find
+    - id: cache
+      name: Restore evalgate
+      if: steps.install.outputs.key && inputs.cache != 'false'
+      continue-on-error: true
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.install.outputs.program }}
+        key: ${{ steps.install.outputs.key }}
+    - id: build
+      name: Build evalgate
+      if: steps.install.outputs.key && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      env:
+        INPUT_MODE: ${{ inputs.mode }}
+      run: source "$GITHUB_ACTION_PATH/action/install.sh" build
+    # Saved now and not at the job's end: the gate may fail, and the programs under test could alter the file.
+    - name: Save evalgate
+      if: steps.build.outcome == 'success' && inputs.cache != 'false'
+      continue-on-error: true
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.install.outputs.program }}
+        key: ${{ steps.install.outputs.key }}
     - id: gate
       name: Run evalgate
       shell: bash

@@ -1,6 +1,9 @@
 # shellcheck shell=bash
-# Sets the step's output "program": the release's binary at a release tag, else
-# one built from this source. Written for bash 3.2 and for Git's bash on Windows.
+# Gets the program that the Action runs. Written for bash 3.2 and for Git's bash on Windows.
+#
+#   install.sh find    sets the output "program", and at a release tag downloads it.
+#                      Otherwise it sets "key", a hash of the source, for the Actions cache.
+#   install.sh build   builds the program, when the cache lacks it.
 set -euo pipefail
 
 # Whatever goes wrong here means "could not evaluate", never "the gate failed".
@@ -19,16 +22,23 @@ fetch() {
   curl --fail --silent --show-error --location --retry 3 --connect-timeout 20 --max-time 600 --output "$2" "$1"
 }
 
+sha256=(sha256sum)
+command -v sha256sum >/dev/null || sha256=(shasum -a 256)
+
 # verify FILE NAME LIST succeeds if LIST gives the SHA-256 of FILE for NAME.
 verify() {
   local want got
   want=$(awk -v name="$2" '$2 == name { print $1 }' "$3")
-  if command -v sha256sum >/dev/null; then
-    got=$(sha256sum <"$1")
-  else
-    got=$(shasum -a 256 <"$1")
-  fi
+  got=$("${sha256[@]}" <"$1")
   [ -n "$want" ] && [ "$want" = "${got%% *}" ]
+}
+
+# source_hash leaves out only what cannot be compiled in, so that a new folder of code cannot be missed.
+source_hash() {
+  cd "$root"
+  find . \( -path './.*' -o -path ./docs -o -path ./fixtures -o -path ./reports -o -path ./README.md -o -path ./action/release \
+    -o -name testdata -o -name '*_test.go' \) -prune -o -type f -exec "${sha256[@]}" {} + |
+    LC_ALL=C sort | "${sha256[@]}" | awk '{ print $1 }'
 }
 
 # release_tag prints the release that this source is, if any. A branch or a commit
@@ -45,7 +55,7 @@ release_tag() {
 
 # download_release TAG
 download_release() {
-  local from=$GITHUB_SERVER_URL/$EVALGATE_REPOSITORY/releases/download/$1 name=evalgate-action_${os}_$arch$exe
+  local from=$GITHUB_SERVER_URL/$EVALGATE_REPOSITORY/releases/download/$1 name=${asset}_${os}_$arch$exe
   if ! fetch "$from/checksums.txt" "$work/checksums.txt" || ! fetch "$from/$name" "$work/download"; then
     echo "The binary of $1 could not be fetched."
     return 1
@@ -60,13 +70,21 @@ download_release() {
 
 # find_go sets go to a program that can build this module.
 find_go() {
-  local version name
+  local version name cached
   version=$(awk '/^[0-9a-f]+ / { sub(/\.[a-z]+-.*/, "", $2); print $2; exit }' action/go.sha256)
   go=go
   export GOTOOLCHAIN=local
   if go list -m >/dev/null 2>&1; then
     return
   fi
+  # A hosted runner has several more, which are not on its PATH. The marker says that one is whole.
+  for cached in "$tool_cache"/go/*/"$tool_arch"; do
+    if [ -f "$cached.complete" ] && GOROOT='' "$cached/bin/go$exe" list -m >/dev/null 2>&1; then
+      unset GOROOT
+      go=$cached/bin/go$exe
+      return
+    fi
+  done
   # From 1.21 on, Go fetches and verifies a newer one by itself.
   if GOTOOLCHAIN=$version go list -m >/dev/null 2>&1; then
     GOTOOLCHAIN=$version
@@ -98,7 +116,7 @@ build() {
   echo "Building evalgate with $("$go" env GOVERSION)."
   # The compiler is faster with more memory, and without debug tables that the linker would drop.
   GOGC=400 GOOS=$("$go" env GOHOSTOS) GOARCH=$("$go" env GOHOSTARCH) \
-    "$go" build -buildvcs=false -gcflags=all=-dwarf=false -ldflags='-s -w' -o "$program" ./cmd/eval
+    "$go" build -buildvcs=false -gcflags=all=-dwarf=false -ldflags='-s -w' -o "$program" "$package"
 }
 
 exe='' archive=tar.gz
@@ -108,13 +126,27 @@ case $RUNNER_OS in
   *) os=linux ;;
 esac
 case $RUNNER_ARCH in
-  X64) arch=amd64 ;;
-  ARM64) arch=arm64 ;;
-  *) arch=$RUNNER_ARCH ;;
+  X64) arch=amd64 tool_arch=x64 ;;
+  ARM64) arch=arm64 tool_arch=arm64 ;;
+  *) arch=$RUNNER_ARCH tool_arch=$RUNNER_ARCH ;;
+esac
+# Triage has a program of its own, so that the gate never builds or downloads it.
+case ${INPUT_MODE:-gate} in
+  gate) asset=evalgate-action package=./cmd/eval ;;
+  triage) asset=evalgate-triage package=./action/triage ;;
+  *)
+    echo "The input \`mode\` is neither \`gate\` nor \`triage\`; use one of them."
+    exit
+    ;;
 esac
 root=${GITHUB_ACTION_PATH//\\//}
-work=$(mktemp -d "${RUNNER_TEMP//\\//}/evalgate.XXXXXX")
-program=$work/evalgate$exe
+temp=${RUNNER_TEMP//\\//}
+tool_cache=${RUNNER_TOOL_CACHE:-$temp}
+tool_cache=${tool_cache//\\//}
+work=$(mktemp -d "$temp/evalgate.XXXXXX")
+# The same path in every job, since the cache matches on it.
+program=$temp/$asset$exe
+rm -f "$program"
 
 # Inside another composite action the runner gives the outer one's repository and ref. The path is always this one's.
 downloaded='/_actions/([^/]+/[^/]+)/(.+)$'
@@ -122,9 +154,14 @@ if [[ $root =~ $downloaded ]]; then
   EVALGATE_REPOSITORY=${BASH_REMATCH[1]} EVALGATE_REF=${BASH_REMATCH[2]}
 fi
 
-tag=$(release_tag)
-if [ -z "$tag" ] || ! download_release "$tag"; then
+if [ "$1" = build ]; then
   build
+else
+  tag=$(release_tag)
+  if [ -z "$tag" ] || ! download_release "$tag"; then
+    hash=$(source_hash)
+    echo "key=$asset-$os-$arch-$hash" >>"$GITHUB_OUTPUT"
+  fi
+  echo "program=$program" >>"$GITHUB_OUTPUT"
 fi
-echo "program=$program" >>"$GITHUB_OUTPUT"
 installed=yes

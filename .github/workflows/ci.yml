@@ -16,6 +16,7 @@ concurrency:
 
 jobs:
   test:
+    if: github.event.pull_request.state != 'closed' # label events fire after the merge too
     strategy:
       fail-fast: false
       matrix:
@@ -36,6 +37,7 @@ jobs:
 
   # The Action as users get it, with whatever Go each runner has.
   gate:
+    if: github.event.pull_request.state != 'closed'
     strategy:
       fail-fast: false
       matrix:

@@ -1,5 +1,7 @@
 # Posts the comment that a fork's run could not. It works once it is on the default branch.
 # Its token can write, so never check out or run the pull request's code here.
+# On GitHub Enterprise Server, upload-artifact and download-artifact v4 and later do not work, and v3
+# cannot read another run. Download with `gh run download RUN --name evalgate-results --dir DIR` instead.
 name: evalgate comment
 
 on:

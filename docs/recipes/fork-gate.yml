@@ -1,4 +1,6 @@
 # The gate for a repository that takes pull requests from forks. fork-comment.yml posts what it uploads.
+# On GitHub Enterprise Server, upload-artifact and download-artifact v4 and later do not work: use v3,
+# without `overwrite`.
 name: evalgate
 
 on:
@@ -15,6 +17,7 @@ permissions:
 
 jobs:
   gate:
+    if: github.event.pull_request.state != 'closed' # label events fire after the merge too
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7

@@ -5,6 +5,9 @@
 #     - name: agent
 #       transcripts: runs/*.json      # not committed
 #       requires_env: [MODEL_API_KEY] # on a fork the suite is "not evaluated"
+#
+# On GitHub Enterprise Server, upload-artifact and download-artifact v4 and later do not work: use v3,
+# without `overwrite`.
 name: evalgate
 
 on:
@@ -21,6 +24,7 @@ permissions:
 
 jobs:
   gate:
+    if: github.event.pull_request.state != 'closed' # label events fire after the merge too
     runs-on: ubuntu-latest
     env:
       MODEL_API_KEY: ${{ secrets.MODEL_API_KEY }}

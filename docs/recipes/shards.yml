@@ -1,4 +1,6 @@
 # Evaluates on several machines, and gates the whole. Require the job "gate": a shard gives no verdict.
+# On GitHub Enterprise Server, upload-artifact and download-artifact v4 and later do not work: use v3,
+# without `overwrite` and `pattern`. It then downloads every artifact of the run.
 name: evalgate
 
 on:
@@ -13,6 +15,7 @@ permissions:
 
 jobs:
   shard:
+    if: github.event.pull_request.state != 'closed' # label events fire after the merge too
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false
@@ -36,7 +39,7 @@ jobs:
   gate:
     needs: shard
     # GitHub counts a skipped job as passed. This one runs regardless, and refuses a missing shard.
-    if: always()
+    if: always() && github.event.pull_request.state != 'closed'
     runs-on: ubuntu-latest
     permissions:
       contents: read

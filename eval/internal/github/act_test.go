@@ -6,24 +6,27 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 )
 
 // consumer is a repository with no Go code, whose workflows act runs. GitHub's own
-// actions for artifacts and caches need its services: testdata has stand-ins that copy files.
+// actions for artifacts and caches cannot be fetched: testdata has stand-ins.
 type consumer struct {
 	*world
 	source, store string
-	ref           string // of the Action
+	ref           string   // of the Action
+	env           []string // of the runner
 }
 
 func newConsumer(t *testing.T, more ...files) consumer {
 	t.Parallel()
-	c := consumer{world: newWorld(t, more...), source: t.TempDir(), store: t.TempDir(), ref: "main"}
+	c := consumer{world: newWorld(t, more...), source: t.TempDir(), store: t.TempDir(), ref: "main", env: offlineGo(t)}
 	sh(t, root, fmt.Sprintf("git ls-files -z --cached --others --exclude-standard | tar -c --null -T - | tar -x -C %q", c.source))
 	return c
 }
@@ -47,10 +50,6 @@ func (c consumer) released() consumer {
 	return c
 }
 
-func recipe(t *testing.T, name string) string {
-	return read(t, filepath.Join(root, "docs/recipes", name))
-}
-
 // act runs a workflow for an event, expects it to succeed or fail, and returns its log.
 func (c consumer) act(workflow string, e trigger, succeeds bool, more ...string) string {
 	t := c.t
@@ -61,14 +60,14 @@ func (c consumer) act(workflow string, e trigger, succeeds bool, more ...string)
 	workflow = strings.ReplaceAll(workflow, "evalgate@main", "evalgate@"+c.ref)
 	write(t, temp, files{"event.json": string(payload), "workflow.yml": workflow})
 	args := append([]string{e.name, "-W", temp + "/workflow.yml", "-e", temp + "/event.json", "-s", "GITHUB_TOKEN=" + e.token,
-		"-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--no-cache-server", "--container-daemon-socket", "-",
+		"-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--cache-server-path", c.store + "/cache", "--container-daemon-socket", "-",
 		"--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"}, more...)
 	for _, entry := range []string{"GITHUB_API_URL=" + c.URL + "/api/v3", "GITHUB_SERVER_URL=" + c.URL, "GITHUB_REPOSITORY=" + repo,
-		"GITHUB_REF=" + e.ref, "SHA_REF=" + e.sha, fmt.Sprint("GITHUB_RUN_ID=", e.run), "EVALGATE_GO_MIRROR=" + c.URL, "STORE=" + c.store} {
+		"GITHUB_REF=" + e.ref, "SHA_REF=" + e.sha, fmt.Sprint("GITHUB_RUN_ID=", e.run), "EVALGATE_GO_MIRROR=" + c.URL, "STORE=" + c.store, "CACHE_LIBRARY=" + os.Getenv("CACHE_LIBRARY")} {
 		args = append(args, "--env", entry)
 	}
 	// Every action is given a local folder, or act would fetch it.
-	for _, uses := range regexp.MustCompile(`uses: (([\w-]+)/([\w-]+)\S*)@(\S+)`).FindAllStringSubmatch(workflow, -1) {
+	for _, uses := range regexp.MustCompile(`uses: (([\w-]+)/([\w-]+)\S*)@(\S+)`).FindAllStringSubmatch(workflow+read(t, filepath.Join(root, "action.yml")), -1) {
 		folder := c.source
 		if uses[2] == "actions" {
 			folder = filepath.Join(c.source, "eval/internal/github/testdata", uses[3])
@@ -76,8 +75,11 @@ func (c consumer) act(workflow string, e trigger, succeeds bool, more ...string)
 		args = append(args, "--local-repository", fmt.Sprintf("%s/%s@%s=%s", uses[2], uses[3], uses[4], folder))
 	}
 	cmd := exec.Command("act", args...)
+	if depth := regexp.MustCompile(`fetch-depth: (\d+)`).FindStringSubmatch(workflow); depth != nil {
+		e.depth, _ = strconv.Atoi(depth[1])
+	}
 	cmd.Dir = c.checkOut(e)
-	cmd.Env = append(append(machine(), offlineGo(t)...), "HOME="+temp, "ACT_DISABLE_VERSION_CHECK=1")
+	cmd.Env = append(append(machine(), c.env...), "HOME="+temp, "ACT_DISABLE_VERSION_CHECK=1")
 	log, err := cmd.CombinedOutput()
 	if (err == nil) != succeeds {
 		t.Fatalf("act ended with %v, want success to be %v:\n%s", err, succeeds, log)
@@ -100,14 +102,18 @@ func TestActBadChangeThenFix(t *testing.T) {
 	has(t, red.body, "❌", "2 cases broke")
 
 	c.push(p, tickets())
-	has(t, c.act(workflow, c.pullRequest(p), true), "verdict passed, status 0")
+	second := c.act(workflow, c.pullRequest(p), true)
+	has(t, second, "verdict passed, status 0")
+	lacks(t, second, "Building evalgate") // although the first job failed
 	green := c.commentsOn(p, 1)
 	if has(t, green.body, "✅"); green.id != red.id {
 		t.Error("the fix made a new comment")
 	}
 
 	c.push(p, files{"evalgate.yaml": "suites: 3"})
-	has(t, c.released().act(workflow, c.pullRequest(p), false), "verdict error, status 2")
+	uncached := strings.Replace(workflow, "        id: gate\n", "        id: gate\n        with: {cache: false}\n", 1)
+	has(t, c.act(uncached, c.pullRequest(p), false), "Building evalgate", "verdict error, status 2")
+	lacks(t, c.act(workflow, c.labelledAfterSquash(p, nil), true), "Run evalgate")
 }
 
 func TestActFirstPullRequestAfterInit(t *testing.T) {
@@ -161,7 +167,23 @@ func TestActMainAsBaseline(t *testing.T) {
 	c := newConsumer(t, files{"evalgate.yaml": suite}).released()
 	// With nothing to compare with, the first run cannot judge max_drop, and leaves a baseline all the same.
 	c.act(workflow, c.pushed("main", c.first, c.commit("main", nil)), false)
-	p := c.open(tickets(1))
+	readme := c.open(files{"README": "hello"})
+	frozen := c.pullRequest(readme)
+
+	// Main gains a case. Then the older commit's run is repeated, and is the last to save.
+	old, grown := c.git("rev-parse", "main"), tickets()["cases.csv"]+"t31,ticket number 31,bug,bug\n"
+	c.act(workflow, c.pushed("main", old, c.commit("main", files{"cases.csv": grown})), true)
+	c.act(workflow, c.trigger("workflow_dispatch", "refs/heads/main", old, object{}), true)
+	c.act(workflow, frozen, true)
+	has(t, c.commentsOn(readme, 1).body, "✅")
+
+	// A regression on main does not become the standard, and neither does the commit after it, whose run has not ended.
+	before := c.git("rev-parse", "main")
+	bad := c.commit("main", files{"cases.csv": strings.Replace(grown, "31,bug,bug", "31,bug,spam", 1)})
+	c.act(workflow, c.pushed("main", before, bad), false)
+	has(t, c.act(recipe(t, "main-baseline-keep.yml"), c.trigger("schedule", "refs/heads/main", bad, object{}), true), "Cache restored")
+	c.commit("main", nil)
+	p := c.open(nil)
 	c.act(workflow, c.pullRequest(p), false)
 	has(t, c.commentsOn(p, 1).body, "1 case broke")
 }

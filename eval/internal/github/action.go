@@ -34,6 +34,13 @@ func Action(ctx context.Context, c *console.Console) int {
 	var inputErr, eventErr, dirErr error
 	s.inputs, inputErr = readInputs(s.runner)
 	s.event, eventErr = readEvent()
+	// Label events fire on closed pull requests too. Their checkout is no longer the change, and their comment is final.
+	if pr := s.event.PullRequest; pr != nil && pr.State == "closed" {
+		c.Notef("Skipped: the pull request is closed.")
+		s.runner.Output("verdict", "skipped")
+		s.runner.Output("status", strconv.Itoa(console.Passed))
+		return console.Passed
+	}
 	if s.post != "" && inputErr == nil {
 		return Comment(ctx, c, token, s.post, s.Commenting)
 	}

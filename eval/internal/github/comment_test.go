@@ -203,3 +203,19 @@ func TestShardsAndMerge(t *testing.T) {
 	w.commentsOn(p, 1)
 	w.run(e, with{"merge": results[0], "shard": "1/2"}).exits(2, "cannot be combined")
 }
+
+func TestClosedPullRequestIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, tickets(1))
+	p, abandoned := w.open(tickets()), w.open(tickets(1, 20))
+	w.run(w.pullRequest(p), nil).exits(0)
+	green := w.commentsOn(p, 1)
+	closed := w.pullRequest(abandoned)
+	closed.payload["pull_request"].(object)["state"] = "closed"
+	for _, e := range []trigger{w.labelledAfterSquash(p, tickets()), closed} {
+		w.run(e, nil).exits(0, "the pull request is closed").outputting("verdict", "skipped", "status", "0", "results", "")
+	}
+	if w.commentsOn(abandoned, 0); w.commentsOn(p, 1) != green {
+		t.Error("the comment was overwritten")
+	}
+}

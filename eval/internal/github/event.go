@@ -33,6 +33,7 @@ type repository struct {
 }
 
 type pullRequest struct {
+	State       string            `json:"state"`
 	Number      int               `json:"number"`
 	Head        branch            `json:"head"`
 	Base        branch            `json:"base"`

@@ -74,11 +74,11 @@ func (p *pull) object(base string) object {
 	for _, name := range p.labels {
 		labels = append(labels, object{"name": name})
 	}
-	o := object{"number": p.number, "labels": labels, "merged_at": nil,
+	o := object{"number": p.number, "state": "open", "labels": labels, "merged_at": nil,
 		"head": object{"ref": p.branch, "sha": p.head, "repo": object{"full_name": p.from}},
 		"base": object{"ref": "main", "sha": base, "repo": object{"full_name": repo}}}
 	if p.merged != "" {
-		o["merged_at"], o["merge_commit_sha"] = "2027-01-15T08:00:00Z", p.merged
+		o["state"], o["merged_at"], o["merge_commit_sha"] = "closed", "2027-01-15T08:00:00Z", p.merged
 	}
 	return o
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -49,7 +50,7 @@ func newInstaller(t *testing.T) installer {
 	in := installer{t: t, action: filepath.Join(t.TempDir(), "the action"), bin: t.TempDir(), site: t.TempDir(), realGo: sh(t, ".", "go env GOROOT") + "/bin/go"}
 	must(t, os.CopyFS(filepath.Join(in.action, "action"), os.DirFS(filepath.Join(root, "action"))))
 	write(t, in.action, files{"go.mod": "module example\n\ngo 1.26.0\n", "cmd/eval/main.go": "package main\n\nfunc main() { println(\"built\") }\n"})
-	sh(t, in.bin, `for tool in awk cat chmod curl gzip mktemp mv rm sha256sum tar unzip; do ln -s "$(command -v $tool)" .; done`)
+	sh(t, in.bin, `for tool in awk cat chmod curl find gzip mktemp mv rm sha256sum sort tar unzip; do ln -s "$(command -v $tool)" .; done`)
 	server := httptest.NewServer(http.FileServer(http.Dir(in.site)))
 	t.Cleanup(server.Close)
 	in.url = server.URL
@@ -61,28 +62,103 @@ func (in installer) goThat(line string) string {
 	return fmt.Sprintf("#!/bin/sh\n%s\nGOTOOLCHAIN=local exec %q \"$@\"\n", line, in.realGo)
 }
 
-// installs runs the Action's first step, and expects a program that prints want; "" for none.
-func (in installer) installs(want string, env ...string) (log string) {
+// step runs one of the Action's steps in a job's temporary folder, and returns the job's outputs so far.
+func (in installer) step(id, temp string, env ...string) (outputs map[string]string, log string, status int) {
 	in.t.Helper()
-	temp := in.t.TempDir()
-	write(in.t, temp, files{"output": "", "path": ""})
-	cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", readManifest(in.t).Runs.Steps[0].Run)
+	write(in.t, temp, files{"path": ""})
+	cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", readManifest(in.t).step(id).Run)
 	cmd.Dir = temp
 	cmd.Env = append(offlineGo(in.t), "PATH="+in.bin, "HOME="+temp, "RUNNER_TEMP="+temp, "RUNNER_OS=Linux", "RUNNER_ARCH=X64",
 		"GITHUB_ACTION_PATH="+in.action, "GITHUB_OUTPUT="+temp+"/output", "GITHUB_PATH="+temp+"/path", "GITHUB_ENV="+temp+"/path",
 		"GITHUB_SERVER_URL="+in.url, "EVALGATE_GO_MIRROR="+in.url, "EVALGATE_REPOSITORY=o/r", "EVALGATE_REF=main")
 	cmd.Env = append(cmd.Env, env...)
-	out, err := cmd.CombinedOutput()
-	outputs := read(in.t, temp+"/output")
-	switch program, _ := strings.CutPrefix(strings.TrimSpace(outputs), "program="); {
-	case read(in.t, temp+"/path") != "":
+	out, _ := cmd.CombinedOutput()
+	if read(in.t, temp+"/path") != "" {
 		in.t.Error("it changed the caller's PATH or environment")
-	case want == "" && (cmd.ProcessState.ExitCode() != 2 || outputs != "verdict=error\nstatus=2\n"):
-		in.t.Errorf("%v with the outputs %q, want status 2:\n%s", err, outputs, out)
-	case want != "" && (err != nil || sh(in.t, temp, program) != want):
-		in.t.Errorf("%v, want the %s program:\n%s", err, want, out)
 	}
-	return string(out)
+	outputs = map[string]string{}
+	for line := range strings.Lines(read(in.t, temp+"/output")) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
+		outputs[name] = value
+	}
+	return outputs, string(out), cmd.ProcessState.ExitCode()
+}
+
+// installs gets the program with an empty cache, and expects one that prints want; "" for none.
+func (in installer) installs(want string, env ...string) (log string) {
+	in.t.Helper()
+	temp := in.t.TempDir()
+	outputs, log, status := in.step("install", temp, env...)
+	if outputs["key"] != "" {
+		var more string
+		outputs, more, status = in.step("build", temp, env...)
+		log += more
+	}
+	switch {
+	case want == "" && (status != 2 || outputs["verdict"] != "error" || outputs["status"] != "2"):
+		in.t.Errorf("status %d with the outputs %q, want 2:\n%s", status, outputs, log)
+	case want != "" && (status != 0 || sh(in.t, temp, outputs["program"]) != want):
+		in.t.Errorf("status %d, want the %s program:\n%s", status, want, log)
+	}
+	return log
+}
+
+func TestInstallKeyFollowsTheSource(t *testing.T) {
+	in := newInstaller(t)
+	key := func(env ...string) string {
+		outputs, _, _ := in.step("install", t.TempDir(), env...)
+		return outputs["key"]
+	}
+	first := key()
+	write(t, in.action, files{"README.md": "x", "docs/a.md": "x", "cmd/eval/a_test.go": "x", "cmd/eval/testdata/a": "x", "action/release": "v1.0.0-3-gabc"})
+	moved := filepath.Join(t.TempDir(), "elsewhere")
+	must(t, os.CopyFS(moved, os.DirFS(in.action)))
+	if got := key("GITHUB_ACTION_PATH=" + moved); got != first {
+		t.Errorf("the key went from %s to %s with the same code", first, got)
+	}
+	keys := []string{"", first, key("RUNNER_OS=macOS"), key("RUNNER_ARCH=ARM64"), key("INPUT_MODE=triage")}
+	for _, name := range []string{"go.sum", "cmd/eval/main.go", "new folder/default.model", "action/go.sha256"} {
+		write(t, in.action, files{name: "changed"})
+		keys = append(keys, key())
+	}
+	if len(slices.Compact(slices.Sorted(slices.Values(keys)))) != len(keys) {
+		t.Errorf("different programs share a key: %q", keys)
+	}
+}
+
+func TestInstallKeyCoversWhatIsCompiled(t *testing.T) {
+	t.Parallel()
+	listed := sh(t, root, `go list -deps -f '{{if and .Module .Module.Main}}{{.ImportPath}}/ {{.EmbedFiles}}{{end}}' ./cmd/eval ./action/...`)
+	has(t, listed, "default.model")
+	lacks(t, listed, "evalgate/docs/", "evalgate/fixtures/", "evalgate/reports/", "testdata/")
+}
+
+func TestInstallFromTheToolCache(t *testing.T) {
+	in, tools := newInstaller(t), t.TempDir()
+	// The Go on the PATH is too old, and would fetch a toolchain.
+	write(t, in.bin, files{"go": in.goThat(`[ "$GOTOOLCHAIN" != local ] && echo >"` + tools + `/fetched"; exit 1`)})
+	write(t, tools, files{
+		"go/1.24.13/x64/bin/go": in.goThat("exit 1"), "go/1.24.13/x64.complete": "",
+		"go/1.26.1/x64/bin/go": in.goThat(`[ "$1" = list ] || exit 1`), // half unpacked
+		"go/1.26.4/x64/bin/go": in.goThat(""), "go/1.26.4/x64.complete": "",
+	})
+	lacks(t, in.installs("built", "RUNNER_TOOL_CACHE="+tools, "GOROOT=/theirs"), "fetching")
+	if _, err := os.Stat(tools + "/fetched"); err == nil {
+		t.Error("a toolchain was fetched")
+	}
+}
+
+func TestInstallOnlyTheModesProgram(t *testing.T) {
+	in := newInstaller(t)
+	write(t, in.bin, files{"go": in.goThat("")})
+	write(t, in.action, files{"action/triage/main.go": "broken"})
+	in.installs("built", "INPUT_MODE=gate")
+	write(t, in.action, files{"action/triage/main.go": "package main\n\nfunc main() { println(\"triage\") }\n"})
+	in.installs("triage", "INPUT_MODE=triage")
+	const released, name = "#!/bin/sh\necho released\n", "evalgate-triage_linux_amd64"
+	write(t, filepath.Join(in.site, "o/r/releases/download/v1.2.3"), files{name: released, "checksums.txt": checksum(name, released)})
+	in.installs("released", "INPUT_MODE=triage", "EVALGATE_REF=v1.2.3")
+	has(t, in.installs("", "INPUT_MODE=label"), "neither `gate` nor `triage`")
 }
 
 func TestInstallRelease(t *testing.T) {
@@ -155,7 +231,7 @@ func TestInstallWithoutGo(t *testing.T) {
 func TestInstalledProgramGetsTheTokenOnlyOnStandardInput(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, files{"program": "#!/bin/sh\necho \"$$ $* stdin=$(cat)\"; env\n"})
-	cmd := exec.Command("bash", "-c", readManifest(t).Runs.Steps[1].Run)
+	cmd := exec.Command("bash", "-c", readManifest(t).step("gate").Run)
 	cmd.Env = append(machine(), "GITHUB_ACTION_PATH="+root, "EVALGATE_PROGRAM="+dir+"/program", "INPUT_TOKEN="+writeToken, "token=the caller's")
 	out, err := cmd.Output()
 	must(t, err)

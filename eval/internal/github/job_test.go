@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,11 +44,17 @@ type manifest struct {
 	Inputs  map[string]struct{ Default string }
 	Outputs map[string]struct{ Value string }
 	Runs    struct {
-		Steps []struct {
-			Run string
-			Env map[string]string
-		}
+		Steps []manifestStep
 	}
+}
+
+type manifestStep struct {
+	ID, Run string
+	Env     map[string]string
+}
+
+func (m manifest) step(id string) manifestStep {
+	return m.Runs.Steps[slices.IndexFunc(m.Runs.Steps, func(s manifestStep) bool { return s.ID == id })]
 }
 
 func readManifest(t *testing.T) (m manifest) {
@@ -97,7 +104,7 @@ func (w *world) step(dir string, e trigger, inputs with, args ...string) outcome
 		"GITHUB_EVENT_NAME="+e.name, "GITHUB_EVENT_PATH="+filepath.Join(temp, "event"),
 		"GITHUB_OUTPUT="+filepath.Join(temp, "output"), "GITHUB_STEP_SUMMARY="+filepath.Join(temp, "summary"))
 	m := readManifest(w.t)
-	for variable, expression := range m.Runs.Steps[1].Env {
+	for variable, expression := range m.step("gate").Env {
 		if name, ok := strings.CutPrefix(strings.Trim(expression, "${} "), "inputs."); ok && name != "token" {
 			value, given := inputs[name]
 			if !given {

@@ -198,7 +198,7 @@ type trigger struct {
 	name, ref, sha, checkout string
 	head                     string // the commit that gets the check
 	payload                  object
-	run                      int
+	run, depth               int
 	token                    string
 }
 
@@ -256,8 +256,15 @@ func (w *world) completed(p *pull, e trigger, conclusion string) trigger {
 func (w *world) checkOut(e trigger) string {
 	dir := w.t.TempDir()
 	w.in(dir, "init", "-q", "--template=")
-	w.in(dir, "fetch", "-q", "--depth=1", w.origin, e.checkout+":refs/remotes/checkout")
+	w.in(dir, "fetch", "-q", fmt.Sprint("--depth=", max(1, e.depth)), w.origin, e.checkout+":refs/remotes/checkout")
 	w.in(dir, "checkout", "-q", "--detach", "FETCH_HEAD")
 	w.in(dir, "remote", "add", "origin", w.URL+"/"+repo)
 	return dir
+}
+
+// labelledAfterSquash squashes the pull request into main, and is a label event on it after that.
+func (w *world) labelledAfterSquash(p *pull, change files) trigger {
+	squashed := w.commit("main", change)
+	w.change(func() { p.merged = squashed })
+	return w.trigger("pull_request", "refs/heads/main", squashed, object{"action": "labeled", "number": p.number, "pull_request": p.object(w.first)})
 }

@@ -14,6 +14,7 @@ permissions:
 
 jobs:
   gate:
+    if: github.event.pull_request.state != 'closed' # label events fire after the merge too
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7

@@ -1,8 +1,4 @@
 name: cache/save
-description: A stand-in that copies a folder to $STORE.
-inputs: {path: {}, key: {}}
-runs:
-  using: composite
-  steps:
-    - shell: bash
-      run: cp -R "${{ inputs.path }}/." "$STORE/cache"
+description: A stand-in that calls GitHub's own cache library, which talks to act's cache server.
+inputs: {path: {}, key: {}, restore-keys: {}}
+runs: {using: node20, main: index.js}
