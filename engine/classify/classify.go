@@ -27,6 +27,10 @@ type Answer struct {
 	// Confidence estimates the probability that Category is right. It is 0 for a
 	// text with no known evidence.
 	Confidence float64
+	// OutOfScope reports that the text probably fits none of the categories: it is on
+	// another topic, in another language, or mostly unknown words. Category is then
+	// only the nearest one, and Confidence is below 0.5. Models of format 1 never set it.
+	OutOfScope bool
 }
 
 // Evidence is a word or phrase of a text, in lower case, and how much it added
@@ -42,45 +46,70 @@ var workspaces = sync.Pool{New: func() any { return new(weights.Workspace) }}
 func (m *Model) Classify(text string) Answer {
 	ws := workspaces.Get().(*weights.Workspace)
 	defer workspaces.Put(ws)
-	s := m.weights
-	label, urgency := m.choose(text, ws)
-	answer := Answer{Category: s.Labels[label]}
-	if urgency >= 0 {
-		answer.Urgency = s.Urgencies[urgency]
-	}
-	if ws.Known {
-		answer.Confidence = weights.Confidence(ws.Scores[:len(s.Labels)], s.Sharpness)
+	p := m.predict(text, ws)
+	answer := Answer{Category: m.weights.Labels[p.label], Confidence: p.confidence, OutOfScope: p.outOfScope}
+	if p.urgency >= 0 {
+		answer.Urgency = m.weights.Urgencies[p.urgency]
 	}
 	return answer
 }
 
-func (m *Model) choose(text string, ws *weights.Workspace) (label, urgency int) {
-	m.weights.Score(text, ws)
+// prediction is an Answer as indexes, with the text or sentence that decided it.
+type prediction struct {
+	text           string
+	label, urgency int
+	confidence     float64
+	outOfScope     bool
+}
+
+func (m *Model) predict(text string, ws *weights.Workspace) prediction {
+	whole := m.predictWhole(text, ws)
+	if late, found := m.lateEmergency(text, ws, whole); found {
+		return late
+	}
+	return whole
+}
+
+func (m *Model) predictWhole(text string, ws *weights.Workspace) prediction {
+	w := m.weights
+	w.Score(text, ws)
 	for _, set := range m.terms {
 		set.find(text, func(t term, _ string) {
 			ws.Scores[t.column] += t.weight
-			ws.Known = ws.Known || t.column < len(m.weights.Labels) && t.weight > 0
+			if t.column < len(w.Labels) && t.weight > 0 { // a team's own term is familiar in any language
+				ws.Known, ws.Coverage = true, 1
+			}
 		})
 	}
-	return m.weights.Choose(ws)
+	p := prediction{text: text, outOfScope: w.Floor != nil}
+	p.label, p.urgency = w.Choose(ws)
+	if ws.Known {
+		p.confidence, p.outOfScope = w.Confidence(ws.Scores[:len(w.Labels)], p.label, ws.Coverage)
+	}
+	return p
 }
 
 // Explain returns the words and phrases that added most to the text's category, strongest first.
 func (m *Model) Explain(text string) []Evidence {
-	ws := workspaces.Get().(*weights.Workspace)
-	defer workspaces.Put(ws)
-	label, _ := m.choose(text, ws)
-	return m.evidence(text, ws, label)
+	return m.explain(text, func(p prediction) int { return p.label })
 }
 
 // ExplainUrgency is Explain for the urgency. It returns nil if the model has none.
 func (m *Model) ExplainUrgency(text string) []Evidence {
-	var ws weights.Workspace
-	_, urgency := m.choose(text, &ws)
-	if urgency < 0 {
+	if len(m.weights.Urgencies) == 0 {
 		return nil
 	}
-	return m.evidence(text, &ws, len(m.weights.Labels)+urgency)
+	return m.explain(text, func(p prediction) int { return len(m.weights.Labels) + p.urgency })
+}
+
+func (m *Model) explain(text string, column func(prediction) int) []Evidence {
+	ws := workspaces.Get().(*weights.Workspace)
+	defer workspaces.Put(ws)
+	p := m.predict(text, ws)
+	if p.text != text {
+		m.weights.Score(p.text, ws)
+	}
+	return m.evidence(p.text, ws, column(p))
 }
 
 func (m *Model) evidence(text string, ws *weights.Workspace, column int) []Evidence {
@@ -108,7 +137,13 @@ func (m *Model) evidence(text string, ws *weights.Workspace, column int) []Evide
 }
 
 // Labels lists the categories that the model can give, in alphabetical order.
-func (m *Model) Labels() []string { return slices.Clone(m.weights.Labels) }
+func (m *Model) Labels() []string {
+	labels := slices.Clone(m.weights.Labels)
+	if none := m.weights.None; none != nil {
+		return slices.Delete(labels, *none, *none+1)
+	}
+	return labels
+}
 
 // Version is a digest of the weights and of any added terms. Models with the same version answer alike.
 func (m *Model) Version() string { return m.version }

@@ -185,7 +185,7 @@ func TestBadModelFiles(t *testing.T) {
 		{good[:len(good)-1], "damaged"},
 		{strings.Replace(good, "outage", "outagf", 1), "damaged"},
 		{strings.ReplaceAll(good, "\n", "\r\n"), "damaged"},
-		{strings.Replace(good, "\n\x01", "\n\x02", 1), "has format 2"},
+		{strings.Replace(good, "\n\x01", "\n\x63", 1), "has format 99"},
 		{"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"},
 	} {
 		if _, err := classify.Load(write(t, "m.model", c.content)); err == nil || !strings.Contains(err.Error(), "m.model: ") || !strings.Contains(err.Error(), c.want) {

@@ -9,7 +9,7 @@ import (
 	"github.com/evalgate/evalgate/internal/diag"
 )
 
-//go:generate go run ../../cmd/evalgate train corpus/*.jsonl --out default.model
+//go:generate go run ../../cmd/evalgate train corpus/*.jsonl corpus/none/*.jsonl --out default.model
 
 //go:embed default.model
 var defaultFile []byte

@@ -90,7 +90,7 @@ func checkReplaceable(path string) error {
 
 // unscored lists the labels that the default rules do not name.
 func unscored(labels []string) []string {
-	known := classify.Default().Labels()
+	known := append(classify.Default().Labels(), weights.None)
 	return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return slices.Contains(known, text.Fold(label)) })
 }
 

@@ -7,8 +7,9 @@ import (
 	"io/fs"
 )
 
-//go:embed *.jsonl
+//go:embed *.jsonl none/*.jsonl
 var files embed.FS
 
 // Files returns the tickets as JSON-lines files of text, label and urgency.
+// Those in the folder none fit no category, and have the label "(none)".
 func Files() fs.FS { return files }

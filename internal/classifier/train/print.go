@@ -3,9 +3,11 @@ package train
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
+	"github.com/evalgate/evalgate/internal/classifier/weights"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/text"
 )
@@ -27,6 +29,7 @@ func (r *Report) Print(out io.Writer, suspects int) error {
 	for _, t := range r.Review {
 		fmt.Fprintf(w, "  %v\t%s\t%s\n", t.MinConfidence, percent(&t.ToHuman), percent(t.Accuracy))
 	}
+	r.printUnfamiliar(w)
 
 	fmt.Fprint(w, "\n  weakest labels\tcases\trecall\n")
 	for _, l := range r.Labels[:min(len(r.Labels), 5)] {
@@ -41,6 +44,20 @@ func (r *Report) Print(out io.Writer, suspects int) error {
 		}
 	}
 	return w.Flush()
+}
+
+// printUnfamiliar shows how much of the text that fits no label reaches a human, at the usual thresholds.
+func (r *Report) printUnfamiliar(w io.Writer) {
+	shown := slices.DeleteFunc(slices.Clone(r.Review), func(t Threshold) bool { return t.MinConfidence != 0.6 && t.MinConfidence != 0.9 })
+	row := func(name string, cell func(Threshold) *float64) {
+		if len(shown) == 2 && cell(shown[0]) != nil {
+			fmt.Fprintf(w, "  %s\t%s\t%s\n", name, percent(cell(shown[0])), percent(cell(shown[1])))
+		}
+	}
+	fmt.Fprint(w, "\n  unfamiliar text sent to a human\tat 0.6\tat 0.9\n")
+	row("everyday topics", func(t Threshold) *float64 { return t.OtherTopics })
+	row("other languages", func(t Threshold) *float64 { return t.OtherLanguages })
+	row("cases labelled "+weights.None, func(t Threshold) *float64 { return t.None })
 }
 
 // SmallLabels lists the labels that have too few cases to be learnt well, or to be judged.

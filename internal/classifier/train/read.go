@@ -58,7 +58,7 @@ func Read(files []string, columns cases.Columns, skipUnlabelled bool) ([]cases.C
 
 // BuiltIn returns the cases that the default model is trained on. They have no place.
 func BuiltIn() ([]cases.Case, error) {
-	names, err := fs.Glob(corpus.Files(), "*.jsonl")
+	names, err := doublestar.Glob(corpus.Files(), "**/*.jsonl")
 	if err != nil {
 		return nil, err
 	}

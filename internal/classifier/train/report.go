@@ -2,16 +2,18 @@ package train
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
+	"github.com/evalgate/evalgate/internal/classifier/weights"
 	"github.com/evalgate/evalgate/internal/diag"
 )
 
 // Report is what cross-validation found. Every figure is about cases that the
-// model which answered them had not seen.
+// model which answered them had not seen. Cases labelled weights.None have no
+// right answer, and count only in Cases, NoneCases, Threshold.None and the calibration error.
 type Report struct {
 	Cases            int         `json:"cases"`
+	NoneCases        int         `json:"none_cases,omitempty"`
 	Folds            int         `json:"folds"`
 	Style            string      `json:"style"`
 	Accuracy         float64     `json:"accuracy"`
@@ -35,6 +37,12 @@ type Threshold struct {
 	MinConfidence float64  `json:"min_confidence"`
 	ToHuman       float64  `json:"to_human"`
 	Accuracy      *float64 `json:"accuracy,omitempty"` // of the rest, if there are any
+
+	// The shares sent to a human of texts that fit no label: the cases labelled
+	// weights.None, and built-in texts on other topics and in other languages.
+	None           *float64 `json:"none_to_human,omitempty"`
+	OtherTopics    *float64 `json:"other_topics_to_human,omitempty"`
+	OtherLanguages *float64 `json:"other_languages_to_human,omitempty"`
 }
 
 // Suspect is a case that is more likely to have another label than its own.
@@ -64,23 +72,27 @@ func (t tally) share() *float64 {
 	return new(float64(t.right) / float64(t.all))
 }
 
-func (t *trainer) report(s style, predictions []prediction, sharpness float64) *Report {
+func (t *trainer) report(s style, predictions []prediction, w *weights.Weights) *Report {
 	r := &Report{Cases: len(predictions), Folds: folds, Style: s.name, Suspects: []Suspect{}}
 	var overall, own, urgency tally
 	byLabel, confidences := make([]tally, len(t.labels)), make([]float64, len(predictions))
-	for i, tr := range predictions {
-		confidences[i] = tr.confidence(sharpness)
-		overall.add(tr.right())
-		byLabel[tr.label].add(tr.right())
-		isOwn := tr.Place.File != ""
+	for i, p := range predictions {
+		confidences[i] = p.confidence(&w.Calibration)
+		isOwn := p.Place.File != ""
+		if !p.right() && confidences[i] > suspicious && isOwn { // a built-in case is not the user's to fix
+			r.Suspects = append(r.Suspects, Suspect{p.Place, p.Text, t.labels[p.label], t.labels[p.gotLabel], confidences[i]})
+		}
+		if t.isNone(p.label) {
+			r.NoneCases++
+			continue
+		}
+		overall.add(p.right())
+		byLabel[p.label].add(p.right())
 		if isOwn {
-			own.add(tr.right())
+			own.add(p.right())
 		}
-		if tr.urgency >= 0 {
-			urgency.add(tr.gotUrgency == tr.urgency)
-		}
-		if !tr.right() && confidences[i] > suspicious && isOwn { // a built-in case is not the user's to fix
-			r.Suspects = append(r.Suspects, Suspect{tr.Place, tr.Text, t.labels[tr.label], t.labels[tr.gotLabel], confidences[i]})
+		if p.urgency >= 0 {
+			urgency.add(p.gotUrgency == p.urgency)
 		}
 	}
 	r.Accuracy, r.UrgencyAccuracy = *overall.share(), urgency.share()
@@ -89,32 +101,31 @@ func (t *trainer) report(s style, predictions []prediction, sharpness float64) *
 	}
 	r.CalibrationError = calibrationError(predictions, confidences)
 	for i, name := range t.labels {
-		r.Labels = append(r.Labels, Label{name, byLabel[i].all, *byLabel[i].share()})
-	}
-	for _, least := range []float64{0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95} {
-		var kept tally
-		for i, tr := range predictions {
-			if confidences[i] >= least {
-				kept.add(tr.right())
-			}
+		if !t.isNone(i) {
+			r.Labels = append(r.Labels, Label{name, byLabel[i].all, *byLabel[i].share()})
 		}
-		r.Review = append(r.Review, Threshold{least, float64(len(predictions)-kept.all) / float64(len(predictions)), kept.share()})
 	}
+	r.Review = t.thresholds(predictions, confidences, w)
 	slices.SortStableFunc(r.Labels, func(a, b Label) int { return cmp.Compare(a.Recall, b.Recall) })
 	slices.SortStableFunc(r.Suspects, func(a, b Suspect) int { return cmp.Compare(b.Confidence, a.Confidence) })
 	return r
 }
 
-func calibrationError(predictions []prediction, confidences []float64) (mean float64) {
-	var excess [10]float64
-	for i, t := range predictions {
-		bin := min(int(confidences[i]*10), 9)
-		if excess[bin] += confidences[i]; t.right() {
-			excess[bin]--
+func (t *trainer) thresholds(predictions []prediction, confidences []float64, w *weights.Weights) (all []Threshold) {
+	topics, languages := probe(w, otherTopics), probe(w, otherLanguages)
+	for _, least := range []float64{0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95} {
+		var kept, toHuman, none tally
+		for i, p := range predictions {
+			unsure := confidences[i] < least
+			if t.isNone(p.label) {
+				none.add(unsure)
+				continue
+			}
+			if toHuman.add(unsure); !unsure {
+				kept.add(p.right())
+			}
 		}
+		all = append(all, Threshold{least, *toHuman.share(), kept.share(), none.share(), shareBelow(topics, least), shareBelow(languages, least)})
 	}
-	for _, e := range excess {
-		mean += math.Abs(e) / float64(len(predictions))
-	}
-	return mean
+	return all
 }

@@ -27,6 +27,7 @@ type example struct {
 
 type trainer struct {
 	labels, urgencies []string
+	none              *int // the index of the label weights.None, if any case has it
 	lexicon           *weights.Lexicon
 	vocabulary        vocabulary
 	bar               *progress.Bar // counts the columns solved
@@ -60,13 +61,13 @@ func Run(ctx context.Context, all []cases.Case, o Options) (*weights.Weights, *R
 	if err != nil {
 		return nil, nil, err
 	}
-	w.Sharpness = calibrate(predictions)
+	w.Calibration = t.calibrate(predictions)
 	for _, e := range examples {
 		w.Trained = append(w.Trained, e.fingerprint)
 	}
 	slices.Sort(w.Trained)
 	w.Trained = slices.Compact(w.Trained)
-	return w, t.report(best, predictions, w.Sharpness), nil
+	return w, t.report(best, predictions, w), nil
 }
 
 // prepare numbers the labels, and sorts the cases so that their input order makes no difference.
@@ -83,6 +84,9 @@ func (t *trainer) prepare(all []cases.Case) ([]example, error) {
 		return nil, all[0].Place.Errorf("every case has the label %q; training needs at least two labels", all[0].Label)
 	}
 	t.labels, t.urgencies = labels.spellings, urgencies.spellings
+	if none := labels.index(weights.None); none >= 0 {
+		t.none = &none
+	}
 	examples := make([]example, len(all))
 	for i := range all {
 		c := &all[i]
@@ -94,6 +98,8 @@ func (t *trainer) prepare(all []cases.Case) ([]example, error) {
 	})
 	return examples, nil
 }
+
+func (t *trainer) isNone(label int) bool { return t.none != nil && label == *t.none }
 
 // names is a set of labels that match in any letter case, each with its commonest spelling.
 type names struct{ folded, spellings []string }

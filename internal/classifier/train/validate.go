@@ -16,15 +16,17 @@ type prediction struct {
 	example
 	gotLabel, gotUrgency int
 	scores               []int64 // the labels'; none if the text held no known evidence
+	coverage             float64
 }
 
 func (t prediction) right() bool { return t.gotLabel == t.label }
 
-func (t prediction) confidence(sharpness float64) float64 {
+func (t prediction) confidence(c *weights.Calibration) float64 {
 	if t.scores == nil {
 		return 0
 	}
-	return weights.Confidence(t.scores, sharpness)
+	confidence, _ := c.Confidence(t.scores, t.gotLabel, t.coverage)
+	return confidence
 }
 
 // tuningFolds is the number of folds on which every style is tried.
@@ -57,7 +59,7 @@ func (t *trainer) crossValidate(ctx context.Context, examples []example) (style,
 	}
 	losses := make([]float64, len(candidates))
 	for s := range candidates {
-		losses[s] = loss(slices.Concat(results[s][:]...))
+		losses[s] = t.loss(slices.Concat(results[s][:]...))
 	}
 	best := slices.Index(losses, slices.Min(losses))
 	err := run(best, best+1, tuningFolds, folds)
@@ -90,21 +92,21 @@ func (t *trainer) holdOut(ctx context.Context, examples []example, s style, isHe
 	if err != nil {
 		return nil, err
 	}
+	w.None = t.none
 	return predict(w, held), nil
 }
 
 // loss is the log loss of calibrated answers, which is steadier than their accuracy.
 // One case adds only so much, since it may be mislabelled.
-func loss(predictions []prediction) (sum float64) {
+func (t *trainer) loss(predictions []prediction) (sum float64) {
 	const most = 4
-	sharpness := calibrate(predictions)
-	for _, t := range predictions {
-		if t.scores == nil {
-			sum += most
-			continue
+	c := t.calibrate(predictions)
+	for _, p := range predictions {
+		likelihood := 0.0
+		if p.scores != nil {
+			likelihood, _ = c.Confidence(p.scores, p.label, 1)
 		}
-		behind := float64(t.scores[t.gotLabel]-t.scores[t.label]) * sharpness
-		sum += min(most, float64(behind/weights.One)-ln(t.confidence(sharpness)))
+		sum += min(most, -ln(max(likelihood, 1e-9)))
 	}
 	return sum
 }
@@ -114,39 +116,11 @@ func predict(w *weights.Weights, held []example) []prediction {
 	var ws weights.Workspace
 	for i, e := range held {
 		w.Score(e.Text, &ws)
-		predictions[i].example = e
+		predictions[i].example, predictions[i].coverage = e, ws.Coverage
 		predictions[i].gotLabel, predictions[i].gotUrgency = w.Choose(&ws)
 		if ws.Known {
 			predictions[i].scores = slices.Clone(ws.Scores[:len(w.Labels)])
 		}
 	}
 	return predictions
-}
-
-// calibrate finds the sharpness at which the mean confidence equals the accuracy.
-// One made-up miss keeps a small set with no misses from claiming certainty.
-func calibrate(predictions []prediction) float64 {
-	right, answered := 0.0, 0.0
-	for _, t := range predictions {
-		if t.scores != nil {
-			answered++
-			if t.right() {
-				right++
-			}
-		}
-	}
-	target := right * answered / (answered + 1)
-	low, high := 0.5, 32.5
-	for range 12 {
-		middle, sum := (low+high)/2, 0.0
-		for _, t := range predictions {
-			sum += t.confidence(middle)
-		}
-		if sum < target {
-			low = middle
-		} else {
-			high = middle
-		}
-	}
-	return low
 }

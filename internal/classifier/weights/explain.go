@@ -2,7 +2,7 @@ package weights
 
 // Credit calls add with each word and phrase of the scored text and a part of
 // what it gave to a column, where 1 is a score of One. Two words that count
-// together but stand apart get half each; punctuation gets none.
+// together but stand apart get half each; punctuation and layout get none.
 func (w *Weights) Credit(text string, ws *Workspace, column int, add func(term string, weight float64)) {
 	tokens := ws.features.Words
 	span := func(first, last uint16) string {
@@ -11,7 +11,7 @@ func (w *Weights) Credit(text string, ws *Workspace, column int, add func(term s
 	for _, f := range ws.found {
 		t := ws.features.Terms[f.term]
 		learnt := w.Rows.weight(f.row, column)
-		if learnt == 0 || t.Kind == Mark {
+		if learnt == 0 || t.Kind == Mark || t.Kind == Layout {
 			continue
 		}
 		weight := float64(int64(t.Strength)*learnt*rootMassOne) / float64(ws.length*One)

@@ -1,86 +1,84 @@
 package weights
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/evalgate/evalgate/internal/classifier/words"
 )
 
-// Kind is the sort of a term.
-type Kind uint8
-
-// The kinds of terms. Words have families, such as "money", from a Lexicon.
-const (
-	Word       Kind = iota
-	Phrase          // two words side by side
-	Near            // two words a little apart, in either order
-	Family          // the family of a word or phrase
-	FamilyPair      // a family near a word or another family
-	Opening         // the first word of a clause
-	Mark            // punctuation, such as a question mark
-	Kinds
-)
-
-// MaxWords is the number of words of a text that are read.
-const MaxWords = 2000
-
-// FullStrength is the strength of a term near the start of a text.
-const FullStrength = 16
-
-// Distances, in words.
-const (
-	nearby       = 4   // the reach of a Near pair
-	familyNearby = 3   // the reach of a FamilyPair
-	lead         = 48  // strength fades from here
-	paired       = 128 // from here, only neighbours make pairs
-)
-
-// Term is one piece of evidence in a text.
-type Term struct {
-	Key         uint64
-	First, Last uint16 // its first and last word, as indexes of Features.Words
-	Kind        Kind
-	Strength    uint8
-}
-
-// Token is one word of a text.
-type Token struct {
-	Start, End int
-	Stem       uint64
-	family     uint64 // or the stem, for a word that has none
-}
-
 // Features holds the distinct terms of one text. Reuse it to avoid allocations.
 type Features struct {
-	Words []Token
+	Words []Token // the sender's own, then the rest
 	Terms []Term
-	seen  keySet
+	// LateAlarms are the sender's sentences, after the opening, that report trouble as real and present.
+	LateAlarms []Span
+
+	seen     keySet
+	passages []passage
+	part     part // being read
+	strength int  // of that part
+	sentence sentence
 }
 
-// Read replaces the features with those of text.
+// Read replaces the features with those of text. The lexicon of a format 1 model
+// has no roles, and such a model reads a text as one run of words.
 func (f *Features) Read(text string, lexicon *Lexicon) {
-	f.Words, f.Terms = f.Words[:0], f.Terms[:0]
+	f.Words, f.Terms, f.LateAlarms, f.sentence.first = f.Words[:0], f.Terms[:0], f.LateAlarms[:0], 0
 	f.seen.reset(len(text))
-	clause, end := 0, 0
-	for s := words.Scan(text); len(f.Words) < MaxWords && s.Next(); end = s.End {
-		at := len(f.Words)
-		if s.Break {
-			clause = at
+	if lexicon.roles == nil || strings.IndexByte(text, '\n') < 0 {
+		f.readPassage(text, passage{0, len(text), body}, FullStrength, lexicon)
+		return
+	}
+	f.passages = appendPassages(f.passages[:0], text)
+	// A term counts where it is first seen, and strength fades, so the sender's own words go first.
+	for _, own := range [...]bool{true, false} {
+		for _, p := range f.passages {
+			if p.part.own() == own {
+				f.readPassage(text, p, int(strengths[p.part]), lexicon)
+			}
 		}
-		spelling := hash(s.Word())
+	}
+}
+
+func (f *Features) readPassage(text string, p passage, strength int, lexicon *Lexicon) {
+	f.part, f.strength = p.part, strength
+	first, end := len(f.Words), p.start
+	clause, s := first, words.Scan(text[:p.end])
+	for s.End = p.start; len(f.Words) < MaxWords && s.Next(); end = s.End {
+		at, gap := len(f.Words), text[end:s.Start]
+		if s.Break {
+			if clause, f.sentence.near = at, 0; strings.ContainsAny(gap, ".!?;\n") {
+				f.endSentence()
+			}
+		}
+		spelling, plain := hash(s.Word()), s.Word()[0] > '9' && s.Word()[len(s.Word())-1] > '9'
 		stem := hash(words.Stem(s.Word()))
 		f.Words = append(f.Words, Token{Start: s.Start, End: s.End, Stem: stem, family: stem})
-		f.add(Word, spelling, at, at)
+		if f.add(Word, spelling, at, at) {
+			f.Terms[len(f.Terms)-1].Prose = plain && p.part.own() && (gap == "" || gap[len(gap)-1] <= ' ')
+		}
 		if at == clause {
 			f.add(Opening, stem, at, at)
 		}
-		f.addMarks(text[end:s.Start], at)
+		if gap != " " {
+			f.addMarks(gap, at)
+		}
 		f.addFamilies(lexicon, clause, at)
 		f.addPairs(clause, at)
+		if p.part == title {
+			f.add(Title, f.Words[at].family, at, at)
+		}
 	}
-	if n := len(f.Words); n > 0 && n < MaxWords {
-		f.addMarks(text[end:], n-1)
+	n := len(f.Words)
+	if n > 0 && n < MaxWords {
+		f.addMarks(text[end:p.end], n-1)
+	}
+	f.endSentence()
+	if n > first && !p.part.own() {
+		f.strength = FullStrength
+		f.add(Layout, uint64(p.part), 0, 0)
 	}
 }
 
@@ -115,7 +113,11 @@ func (f *Features) addFamilies(lexicon *Lexicon, clause, at int) {
 			f.Words[at].family = families & 0xff
 		}
 		for ; families != 0; families >>= 8 {
-			f.add(Family, families&0xff, first, at)
+			family := int(families & 0xff)
+			f.add(Family, uint64(family), first, at)
+			if family <= len(lexicon.roles) && family > 0 && lexicon.roles[family-1] != 0 {
+				f.sentence.note(lexicon.roles[family-1], family, first, at)
+			}
 		}
 	}
 }
@@ -134,50 +136,20 @@ func (f *Features) addPairs(clause, at int) {
 	}
 }
 
-// add counts a term once. Strength fades along a long text, whose point is
-// usually in its title and first lines rather than in the logs pasted below.
-func (f *Features) add(kind Kind, id uint64, first, last int) {
+// add counts a term once, and reports whether it is new. Strength fades along a long text,
+// whose point is usually in its title and first lines rather than in the logs pasted below.
+func (f *Features) add(kind Kind, id uint64, first, last int) bool {
 	key := join(uint64(kind), id)
 	if !f.seen.add(key) {
-		return
+		return false
 	}
-	strength := FullStrength
+	strength := f.strength
 	if last > lead {
-		strength = FullStrength/4 + FullStrength*3/4*lead/last
+		strength = min(strength, FullStrength/4+FullStrength*3/4*lead/last)
 	}
 	// Filled in place: copying a term that was just built stalls the processor.
 	f.Terms = append(f.Terms, Term{})
 	t := &f.Terms[len(f.Terms)-1]
 	t.Key, t.First, t.Last, t.Kind, t.Strength = key, uint16(first), uint16(last), kind, uint8(strength)
-}
-
-// StemKey is the key of a word's stem, which stands in for a form that training never saw.
-func (t Token) StemKey() uint64 { return join(uint64(Kinds), t.Stem) }
-
-const shortestPiece, longestPiece = 3, 4
-
-// AppendPieces appends the keys of a word's runs of characters, which let related
-// and misspelt words share evidence. Numbers and codes have none.
-func AppendPieces(keys []uint64, written string) []uint64 {
-	s := words.Scan(written)
-	s.Next()
-	var buffer [words.MaxWord + 2]rune
-	padded := append(buffer[:0], ' ')
-	for word := s.Word(); len(word) > 0; {
-		c, width := utf8.DecodeRune(word)
-		if '0' <= c && c <= '9' {
-			return keys
-		}
-		padded, word = append(padded, c), word[width:]
-	}
-	padded = append(padded, ' ')
-	for start := range padded {
-		key := uint64(Kinds + 1)
-		for n, c := range padded[start:min(start+longestPiece, len(padded))] {
-			if key = join(key, uint64(c)); n+1 >= shortestPiece {
-				keys = append(keys, key)
-			}
-		}
-	}
-	return keys
+	return true
 }

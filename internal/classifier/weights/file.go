@@ -8,13 +8,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 )
 
 // A model file is the magic line, the format's number, sections that each start
 // with their length, and a SHA-256 of all that. Numbers are little-endian.
 const (
 	magic  = "evalgate model\n"
-	format = 1
+	format = 2 // adds the lexicon's roles and the calibration's optional fields
 
 	firstSection = len(magic) + 4
 )
@@ -25,9 +26,15 @@ const MaxFileSize = 1 << 30
 var errDamaged = errors.New("this model is damaged, perhaps by an incomplete copy or by converted line endings; " +
 	"add `*.model binary` to .gitattributes, then restore the file or run `evalgate train` again")
 
+// fileHeader is the first section, as JSON.
+type fileHeader struct {
+	*Header
+	Roles *[]Role `json:"roles"`
+}
+
 // Encode returns the model file.
 func (w *Weights) Encode() ([]byte, error) {
-	header, err := json.Marshal(w.Header)
+	header, err := json.Marshal(fileHeader{&w.Header, &w.Lexicon.roles})
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +76,7 @@ func DecodeTrusted(file []byte) (*Weights, error) {
 	w.Lexicon.keys = numbers(in.next(), 8, le.Uint64)
 	w.Lexicon.members = numbers(in.next(), 4, le.Uint32)
 	w.Trained = numbers(in.next(), 8, le.Uint64)
-	if in.short || json.Unmarshal(header, &w.Header) != nil || len(w.Lexicon.members) != len(w.Lexicon.keys) {
+	if in.short || json.Unmarshal(header, &fileHeader{&w.Header, &w.Lexicon.roles}) != nil || len(w.Lexicon.members) != len(w.Lexicon.keys) {
 		return nil, errDamaged
 	}
 	w.Lexicon.buildIndex()
@@ -107,7 +114,8 @@ func checkEnvelope(file []byte) error {
 func (w *Weights) consistent() bool {
 	columns := len(w.Labels) + len(w.Urgencies)
 	return len(w.Labels) > 0 && len(w.Bias) == columns && len(w.UrgencyBias) == len(w.Labels)*len(w.Urgencies) &&
-		w.Sharpness >= 0 && w.Rows.consistent(columns)
+		w.Sharpness >= 0 && (w.None == nil || *w.None >= 0 && *w.None < len(w.Labels) && len(w.Labels) > 1) &&
+		(w.Floor == nil || *w.Floor > math.MinInt32 && *w.Floor <= 0) && w.Rows.consistent(columns)
 }
 
 type sections struct {

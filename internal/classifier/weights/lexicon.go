@@ -17,11 +17,12 @@ const maxEntryWords = 3
 type Lexicon struct {
 	keys    []uint64
 	members []uint32 // up to four families of each key, a byte each, the main one lowest
+	roles   []Role   // by family, which are numbered from 1
 	index   table
 }
 
-// NewLexicon takes each family's entries. An entry's first family is its main one.
-func NewLexicon(families [][]string) (*Lexicon, error) {
+// NewLexicon takes each family's entries and role. An entry's first family is its main one.
+func NewLexicon(families [][]string, roles ...Role) (*Lexicon, error) {
 	if len(families) > math.MaxUint8 {
 		return nil, fmt.Errorf("%d families are over the limit of %d", len(families), math.MaxUint8)
 	}
@@ -44,7 +45,7 @@ func NewLexicon(families [][]string) (*Lexicon, error) {
 			}
 		}
 	}
-	l := &Lexicon{keys: slices.Sorted(maps.Keys(members))}
+	l := &Lexicon{keys: slices.Sorted(maps.Keys(members)), roles: roles}
 	for _, key := range l.keys {
 		l.members = append(l.members, members[key])
 	}

@@ -25,10 +25,10 @@ const BaseMass = 2 * MassOne * FullStrength * FullStrength
 type Header struct {
 	Labels      []string      `json:"labels"`
 	Urgencies   []string      `json:"urgencies"`
-	Bias        []int32       `json:"bias"`      // by column
-	UrgencyBias []int32       `json:"leaning"`   // by label, then urgency: what the winning label adds
-	Unknown     [Kinds]uint16 `json:"unknown"`   // the mass of a term that has no row
-	Sharpness   float64       `json:"sharpness"` // the inverse temperature of the softmax that gives the confidence
+	Bias        []int32       `json:"bias"`    // by column
+	UrgencyBias []int32       `json:"leaning"` // by label, then urgency: what the winning label adds
+	Unknown     [Kinds]uint16 `json:"unknown"` // the mass of a term that has no row
+	Calibration
 }
 
 // Weights is everything that training learns. It is safe for concurrent use.
@@ -43,6 +43,8 @@ type Weights struct {
 type Workspace struct {
 	Scores []int64 // by column, in units of One
 	Known  bool    // whether any word was evidence
+	// Coverage is the share of the sender's words that training saw, or that have a family.
+	Coverage float64
 
 	features Features
 	rows     []slot
@@ -52,6 +54,9 @@ type Workspace struct {
 	length   int64
 	warm     byte // keeps the compiler from dropping the reads that fill the cache
 }
+
+// LateAlarms returns the scored text's Features.LateAlarms.
+func (ws *Workspace) LateAlarms() []Span { return ws.features.LateAlarms }
 
 // found is a row that counts for the term at that index of the features.
 type found struct {
@@ -107,27 +112,33 @@ func (w *Weights) find(text string, ws *Workspace) {
 	terms := ws.features.Terms
 	ws.rows = slices.Grow(ws.rows[:0], len(terms))[:len(terms)]
 	ws.warm = w.Rows.begin(terms, ws.rows)
-	total := int64(BaseMass)
+	total, prose, unknown := int64(BaseMass), 1, 0 // the extra word keeps one unknown name from deciding a short text
 	for i := range terms {
 		t := &terms[i]
 		mass, before := int64(w.Unknown[t.Kind]), len(ws.found)
 		if r := w.Rows.finish(t.Key, ws.rows[i]); r != 0 {
 			ws.found, mass = append(ws.found, found{r, i}), w.Rows.mass(r)
-		} else if t.Kind == Word {
-			w.findParts(text, ws, i)
+		} else if t.Kind == Word && !w.findParts(text, ws, i) && t.Prose {
+			unknown++
 		}
-		ws.Known = ws.Known || t.Kind != Mark && len(ws.found) > before
+		if t.Prose {
+			prose++
+		}
+		ws.Known = ws.Known || t.Kind != Mark && t.Kind != Layout && len(ws.found) > before
 		total += mass * int64(t.Strength) * int64(t.Strength)
 	}
+	ws.Coverage = float64(prose-unknown) / float64(prose)
 	ws.length = int64(math.Sqrt(float64(total)))
 }
 
 // findParts reads a word that training never saw. Its pieces count only if most
 // are known, as in a typo: knowing "down" says nothing of "download".
-func (w *Weights) findParts(text string, ws *Workspace, term int) {
+// It reports whether the word has a known stem or a family.
+func (w *Weights) findParts(text string, ws *Workspace, term int) (familiar bool) {
 	word := ws.features.Words[ws.features.Terms[term].First]
+	familiar = word.family != word.Stem
 	if r := w.Rows.get(word.StemKey()); r != 0 {
-		ws.found = append(ws.found, found{r, term})
+		ws.found, familiar = append(ws.found, found{r, term}), true
 	}
 	before := len(ws.found)
 	ws.pieces = AppendPieces(ws.pieces[:0], text[word.Start:word.End])
@@ -139,39 +150,23 @@ func (w *Weights) findParts(text string, ws *Workspace, term int) {
 	if 5*(len(ws.found)-before) < 3*len(ws.pieces) {
 		ws.found = ws.found[:before]
 	}
+	return familiar
 }
 
 // Choose returns the winning label and urgency, as indexes; ties go to the
-// first. The urgency is -1 if the model has none.
+// first. The label is never None, and the urgency is -1 if the model has none.
 func (w *Weights) Choose(ws *Workspace) (label, urgency int) {
 	labels, urgencies := ws.Scores[:len(w.Labels)], ws.Scores[len(w.Labels):]
-	label, urgency = slices.Index(labels, slices.Max(labels)), -1
+	label, urgency = w.Best(labels), -1
+	fitting := label // an all-clear is nearest to an outage, but is not urgent as one is
+	if w.None != nil && labels[*w.None] > labels[label] {
+		fitting = *w.None
+	}
 	best := int64(math.MinInt64)
 	for u, score := range urgencies {
-		if score += int64(w.UrgencyBias[label*len(urgencies)+u]); score > best {
+		if score += int64(w.UrgencyBias[fitting*len(urgencies)+u]); score > best {
 			urgency, best = u, score
 		}
 	}
 	return label, urgency
-}
-
-// Confidence is the probability that the highest of the labels' scores is the right one.
-func Confidence(scores []int64, sharpness float64) float64 {
-	top, sum := slices.Max(scores), 0.0
-	for _, score := range scores {
-		if gap := float64(float64(top-score) * (sharpness / One)); gap < 16 { // the others add nothing
-			sum += decay(gap)
-		}
-	}
-	return 1 / sum
-}
-
-// decay is close to e^-x, for x from 0 to 16. math.Exp differs between processors.
-func decay(x float64) float64 {
-	const steps = 64
-	y := 1 - float64(x/steps)
-	for range 6 {
-		y = float64(y * y)
-	}
-	return y
 }

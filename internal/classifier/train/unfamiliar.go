@@ -1,0 +1,39 @@
+package train
+
+import (
+	_ "embed" // for the probes
+	"strings"
+
+	"github.com/evalgate/evalgate/internal/cases"
+	"github.com/evalgate/evalgate/internal/classifier/weights"
+)
+
+// The probes are model-written texts, one a line, that no model is trained on:
+// everyday English, and requests for support in other languages.
+var (
+	//go:embed probes/topics.txt
+	otherTopics string
+	//go:embed probes/languages.txt
+	otherLanguages string
+)
+
+// probe returns a model's confidence in each line of texts.
+func probe(w *weights.Weights, texts string) (confidences []float64) {
+	var examples []example
+	for line := range strings.Lines(texts) {
+		examples = append(examples, example{Case: &cases.Case{Text: line}})
+	}
+	for _, p := range predict(w, examples) {
+		confidences = append(confidences, p.confidence(&w.Calibration))
+	}
+	return confidences
+}
+
+// shareBelow returns nil if there are no confidences.
+func shareBelow(confidences []float64, least float64) *float64 {
+	var below tally
+	for _, c := range confidences {
+		below.add(c < least)
+	}
+	return below.share()
+}
