@@ -146,6 +146,16 @@ func TestGitHubGetsOneInertIssue(t *testing.T) {
 	}
 }
 
+func TestGitHubFillsInTheLabels(t *testing.T) {
+	url, seen := serve(t, status(201))
+	d := delivery()
+	d.ID, d.URL = "7", "https://github.com/acme/other/issues/7"
+	send(t, routed(t, "github: {repo: acme/shop, token_env: SECRET, labels: [outage, '{{category}}', 'P{{ priority }}'], url: '"+url+"'}"), d)
+	if r := <-seen; r.URL.Path != "/repos/acme/shop/issues" || r.get("labels") != `["outage","P1"]` {
+		t.Errorf("%s got the labels %s", r.URL.Path, r.get("labels"))
+	}
+}
+
 func TestFailuresAreSortedAndHoldNoSecret(t *testing.T) {
 	for code, temporary := range map[int]bool{400: false, 404: false, 410: false, 429: true, 500: true} {
 		url, _ := serve(t, func(w http.ResponseWriter, r request) {
@@ -173,6 +183,7 @@ func TestFaultsInTheFile(t *testing.T) {
 		"actions: {archive: {slack: {url_env: " + plainSecret + "}}}":     ":1: this key takes the name of an environment variable",
 		"actions: {archive: {github: {repo: a/b/../c}}}":                  "owner/name",
 		"actions: {archive: {smtp: {host: h, from: nobody, tls: plain}}}": "`from` must be",
+		"actions: {archive: {github: {labels: ['{{categroy}}']}}}":        "unknown placeholder",
 		"retry: {attempts: 0}":                                            "from 1 to 1000",
 		"version: 2\nnew: key":                                            "upgrade",
 	} {

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,7 +19,7 @@ import (
 	"github.com/evalgate/evalgate/internal/web"
 )
 
-// gitHub opens an issue.
+// gitHub opens an issue, or labels the item if it already is an issue of the repository.
 type gitHub struct {
 	URL    string   `yaml:"url"`
 	Repo   string   `yaml:"repo"`
@@ -26,11 +29,14 @@ type gitHub struct {
 }
 
 func (g *gitHub) validate() error {
-	var repoErr error
+	var repoErr, labelErr error
+	if labels := strings.Join(g.labels(Message{Category: "any"}), " "); strings.Contains(labels, "{{") {
+		labelErr = g.Place.Errorf("`labels` has an unknown placeholder; use `{{category}}` or `{{priority}}`")
+	}
 	if owner, name, _ := strings.Cut(g.Repo, "/"); owner == "" || name == "" || url.PathEscape(owner+name) != owner+name {
 		repoErr = g.Place.Errorf("`repo` must be written as owner/name")
 	}
-	return errors.Join(checkURL(g.Place, "url", g.URL, "https://api.github.com"), repoErr, require(g.Place, "token_env", g.Token))
+	return errors.Join(checkURL(g.Place, "url", g.URL, "https://api.github.com"), repoErr, labelErr, require(g.Place, "token_env", g.Token))
 }
 
 func (g *gitHub) secrets() []secret { return []secret{g.Token} }
@@ -43,7 +49,40 @@ func (g *gitHub) header() http.Header {
 	return http.Header{"Authorization": {"Bearer " + g.Token.value()}, "Accept": {"application/vnd.github+json"}, "X-Github-Api-Version": {"2022-11-28"}}
 }
 
+var placeholder = regexp.MustCompile(`\{\{ *(category|priority) *\}\}`)
+
+// labels fills in the placeholders.
+func (g *gitHub) labels(m Message) []string {
+	values := map[string]string{"category": m.Category, "priority": strconv.Itoa(m.Priority)}
+	var labels []string
+	for _, label := range g.Labels {
+		label = placeholder.ReplaceAllStringFunc(label, func(name string) string { return values[strings.Trim(name, "{ }")] })
+		if !slices.Contains(labels, label) {
+			labels = append(labels, label)
+		}
+	}
+	return labels
+}
+
+// holds reports whether the item is an issue of this repository, by its page's address or the API's.
+func (g *gitHub) holds(m Message) bool {
+	_, err := strconv.ParseUint(m.ID, 10, 64)
+	return err == nil && strings.HasSuffix(strings.ToLower(m.URL), strings.ToLower("/"+g.Repo+"/issues/"+m.ID))
+}
+
 func (g *gitHub) send(ctx context.Context, client web.Client, d Delivery) (string, error) {
+	labels := g.labels(d.Message)
+	switch {
+	case !g.holds(d.Message):
+		return g.open(ctx, client, d, labels)
+	case labels == nil:
+		return d.URL + " (already an issue, and there are no `labels` to add)", nil
+	}
+	_, err := post(ctx, client, g.issues()+"/"+d.ID+"/labels", g.header(), map[string][]string{"labels": labels})
+	return d.URL, err
+}
+
+func (g *gitHub) open(ctx context.Context, client web.Client, d Delivery, labels []string) (string, error) {
 	// GitHub takes no idempotency key, so the issue carries it and a repeat looks for it.
 	marker := "<!-- evalgate:" + d.Key + " -->"
 	if d.Repeat {
@@ -56,7 +95,7 @@ func (g *gitHub) send(ctx context.Context, client web.Client, d Delivery) (strin
 		Body   string   `json:"body"`
 		Labels []string `json:"labels,omitempty"`
 	}
-	reply, err := post(ctx, client, g.issues(), g.header(), issue{text.Excerpt(unlinked(d.headline(250)), 250), marker + "\n" + fenced(d.details(20_000)), g.Labels})
+	reply, err := post(ctx, client, g.issues(), g.header(), issue{text.Excerpt(unlinked(d.headline(250)), 250), marker + "\n" + fenced(d.details(20_000)), labels})
 	switch {
 	case isStatus(err, http.StatusGone):
 		return "", permanent{fmt.Errorf("HTTP 410: issues are turned off in %s; turn them on, or choose another `repo`", g.Repo)}
@@ -66,7 +105,7 @@ func (g *gitHub) send(ctx context.Context, client web.Client, d Delivery) (strin
 		return "", permanent{fmt.Errorf("HTTP %d instead of 201; check that `url` is the address of GitHub's API", reply.Status)}
 	}
 	receipt := gjson.GetBytes(reply.Body, "html_url").Str
-	if int(gjson.GetBytes(reply.Body, "labels.#").Int()) < len(g.Labels) {
+	if int(gjson.GetBytes(reply.Body, "labels.#").Int()) < len(labels) {
 		receipt += " (labels were dropped: the token has no push access)"
 	}
 	return receipt, nil

@@ -22,6 +22,7 @@ type Message struct {
 	Requester  string    `json:"requester"`
 	Automatic  bool      `json:"automatic"` // sent by a machine, so it must get no reply
 	Source     string    `json:"source"`
+	URL        string    `json:"url,omitempty"` // of the item, in the system that it came from
 	Category   string    `json:"category"`
 	Score      int       `json:"score"`
 	Priority   int       `json:"priority"`

@@ -127,7 +127,7 @@ func (d *Decider) decide(item ingest.Item, reply hostedReply) *Decision {
 	out := &Decision{Item: item, Fingerprint: item.Fingerprint(), Rules: d.Rules.Version(), Fallback: reply.failure, CostUSD: reply.cost, Actions: []Action{}}
 	out.Kind = cmp.Or(item.Kind, ingest.Ticket)
 	out.ID = cmp.Or(item.ID, fmt.Sprintf("text-%.4x", sha256.Sum256([]byte(content))))
-	out.Subject, out.Body = mask.Text(item.Subject), mask.Text(item.Body)
+	out.Subject, out.Body, out.URL = mask.Text(item.Subject), mask.Text(item.Body), mask.Text(item.URL)
 	if item.Metadata != nil {
 		out.Metadata = mask.JSON(item.Metadata)
 	}

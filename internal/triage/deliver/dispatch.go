@@ -133,10 +133,10 @@ func (d *Dispatcher) record(ctx context.Context, r *state.Recorder, dec *decide.
 func message(dec *decide.Decision, action string) act.Message {
 	m := act.Message{
 		Format: act.MessageFormat, Action: action, ID: dec.ID, Kind: dec.Kind, Subject: dec.Subject, Body: dec.Body, Requester: dec.Requester, Automatic: dec.Automatic,
-		Source: dec.Source.String(), Category: dec.Category, Score: dec.Score, Priority: dec.Priority, Due: dec.Due, NeedsHuman: dec.NeedsHuman, Reasons: []string{},
+		Source: dec.Source.String(), URL: dec.URL, Category: dec.Category, Score: dec.Score, Priority: dec.Priority, Due: dec.Due, NeedsHuman: dec.NeedsHuman, Reasons: []string{},
 	}
 	for _, hit := range dec.Hits {
-		m.Reasons = append(m.Reasons, fmt.Sprintf("%+dec %s", hit.Points, cmp.Or(hit.Why, hit.ID)))
+		m.Reasons = append(m.Reasons, fmt.Sprintf("%+d %s", hit.Points, cmp.Or(hit.Why, hit.ID)))
 	}
 	return m
 }

@@ -27,6 +27,7 @@ type Item struct {
 	Subject    string          `json:"subject"`
 	Body       string          `json:"body"`
 	Requester  string          `json:"requester"`
+	URL        string          `json:"url,omitempty"`
 	ReceivedAt time.Time       `json:"received_at,omitzero"`
 	Automatic  bool            `json:"automatic,omitempty"` // sent by a machine, so it must get no reply
 	Metadata   json.RawMessage `json:"metadata,omitempty"`

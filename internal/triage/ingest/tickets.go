@@ -101,7 +101,7 @@ func (e *export) readOn() bool {
 
 func (e *export) take(row *datafile.Row) {
 	v := row.Values
-	item := Item{Kind: Ticket, ID: shown(v[fieldID]), Subject: shown(v[fieldSubject]), Body: richText(shown(v[fieldBody])), Requester: person(v[fieldRequester])}
+	item := Item{Kind: Ticket, ID: shown(v[fieldID]), Subject: shown(v[fieldSubject]), Body: richText(shown(v[fieldBody])), Requester: person(v[fieldRequester]), URL: v[fieldURL]}
 	if item.Subject == "" {
 		if f := rowFields(row); f.isLogRecord() {
 			if line := f.logLine(); line.level == failure {

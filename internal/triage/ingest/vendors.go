@@ -19,6 +19,7 @@ const (
 	fieldRequester
 	fieldMetadata
 	fieldPullRequest
+	fieldURL
 )
 
 // ticketSpec has our own names and those of the common help desks and trackers.
@@ -33,6 +34,7 @@ func ticketSpec(sheet bool) datafile.Spec {
 			"user.login", "author", "requester_id", "caller_id", "caller", "creator"},
 		fieldMetadata:    {"metadata"},
 		fieldPullRequest: {"pull_request"},
+		fieldURL:         {"html_url", "url"},
 	}
 	spec := datafile.Spec{Lists: []string{"tickets", "issues", "result", "results", "items", "records", "requests", "data"}}
 	for _, n := range names {
