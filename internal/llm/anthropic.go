@@ -13,9 +13,8 @@ var anthropic = provider{
 	keyEnv: "ANTHROPIC_API_KEY", baseEnv: "ANTHROPIC_BASE_URL",
 	base: "https://api.anthropic.com", model: "claude-haiku-4-5", content: "content",
 
-	path: func(base string) string {
-		return strings.TrimSuffix(strings.TrimSuffix(base, "/messages"), "/v1") + "/v1/messages"
-	},
+	chat: "/messages",
+	root: func(base string) string { return strings.TrimSuffix(base, "/v1") + "/v1" },
 	header: func(key string) http.Header {
 		header := http.Header{"Anthropic-Version": {"2023-06-01"}}
 		if key != "" {

@@ -65,7 +65,7 @@ func (c *Client) Chat(ctx context.Context, request Request) (reply Reply, err er
 	if c.Spec.Temperature != nil {
 		body["temperature"] = *c.Spec.Temperature
 	}
-	err = c.post(ctx, c.endpoint, body, func(response []byte, latency time.Duration) (err error) {
+	err = c.post(ctx, c.api.chat, body, func(response []byte, latency time.Duration) (err error) {
 		parsed := gjson.ParseBytes(response)
 		if parsed.Get(c.api.content).Type != gjson.JSON || !gjson.ValidBytes(response) {
 			return c.unreadable(response)

@@ -26,8 +26,8 @@ type Client struct {
 
 	api      *provider
 	prices   *price.Table
-	endpoint *url.URL
-	official bool // the endpoint is the provider's own service
+	root     *url.URL
+	official bool // root is the provider's own service
 	key      string
 	slots    chan struct{}
 	breaker  breaker
@@ -38,7 +38,8 @@ func New(provider string, s Spec, prices *price.Table) (*Client, error) {
 	d := DefaultSpec()
 	s.MaxTokens, s.Concurrency = cmp.Or(s.MaxTokens, d.MaxTokens), cmp.Or(s.Concurrency, d.Concurrency)
 	s.Timeout, s.Retries = cmp.Or(s.Timeout, d.Timeout), cmp.Or(s.Retries, d.Retries)
-	c := &Client{Provider: provider, Spec: s, api: providers[provider], prices: cmp.Or(prices, &price.Table{})}
+	c := &Client{Provider: provider, Spec: s, api: providers[provider], prices: cmp.Or(prices, &price.Table{}),
+		breaker: breaker{refusals: map[string]int{}}}
 	err := c.Spec.Validate()
 	switch {
 	case err != nil:
@@ -49,8 +50,10 @@ func New(provider string, s Spec, prices *price.Table) (*Client, error) {
 		return nil, s.Errorf("`%s` needs a `model`; add one, such as `model: %s`", provider, c.api.model)
 	}
 	c.key, c.slots = strings.TrimSpace(os.Getenv(c.keyVariable())), make(chan struct{}, s.Concurrency)
-	c.endpoint, c.official, err = c.api.endpoint(s)
-	return c, err
+	if c.root, c.official, err = APIRoot(provider, cmp.Or(s.BaseURL, strings.TrimSpace(os.Getenv(c.api.baseEnv)))); err != nil {
+		return nil, s.Errorf("%s %w", c.api.baseEnv, err) // Validate has checked base_url
+	}
+	return c, nil
 }
 
 // Identity hashes the settings and the part that all requests share, as the key of a cache.
@@ -59,16 +62,19 @@ func (c *Client) Identity(shared Request, maxChars int) string {
 	// A server that only the environment names is left out, so that a job without secrets finds the cached answers.
 	s, server := c.Spec, ""
 	if s.BaseURL != "" && !c.official {
-		server = c.endpoint.Hostname() + c.endpoint.Path
+		server = c.root.Hostname() + c.root.Path + c.api.chat
 	}
-	// Users' caches are named after this hash, so the list must not change.
+	// Users' caches are named after this hash, so it must stay the same for the same settings.
 	parts := []any{c.Provider, server, s.Model, shared.System, shared.Schema, s.MaxTokens, maxChars, s.Temperature, s.extra()}
+	if len(shared.Messages) > 0 {
+		parts = append(parts, shared.Messages)
+	}
 	encoded, _ := json.Marshal(parts) // Validate has encoded extra_body
 	return fmt.Sprintf("%x", sha256.Sum256(encoded))
 }
 
 // Host is where requests are sent.
-func (c *Client) Host() string { return c.endpoint.Host }
+func (c *Client) Host() string { return c.root.Host }
 
 // Concurrency is how many requests may be in flight.
 func (c *Client) Concurrency() int { return cap(c.slots) }
@@ -87,7 +93,7 @@ func (c *Client) Ready() error {
 }
 
 // post sends body, with extra_body merged in, and hands a 2xx response to read.
-func (c *Client) post(ctx context.Context, endpoint *url.URL, body Object, read func(response []byte, latency time.Duration) error) error {
+func (c *Client) post(ctx context.Context, path string, body Object, read func(response []byte, latency time.Duration) error) error {
 	if err := c.Ready(); err != nil {
 		return fail(fatal, "%v", err)
 	}
@@ -97,6 +103,8 @@ func (c *Client) post(ctx context.Context, endpoint *url.URL, body Object, read 
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	endpoint := *c.root
+	endpoint.Path += path
 	body["model"] = c.Spec.Model
 	encoded, err := json.Marshal(patch(body, c.Spec.extra()))
 	if err != nil {
@@ -117,8 +125,7 @@ func (c *Client) post(ctx context.Context, endpoint *url.URL, body Object, read 
 	case ctx.Err() != nil:
 		return ctx.Err()
 	default:
-		err = c.explain(err, endpoint)
+		err = c.explain(err, endpoint.Path)
 	}
-	c.breaker.record(permit, err)
-	return err
+	return c.breaker.record(permit, err)
 }

@@ -2,6 +2,8 @@ package llm
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -111,8 +113,35 @@ func TestEndpointsAndKeys(t *testing.T) {
 		{Anthropic, "http://127.0.0.1:1/ai/v1/", "http://127.0.0.1:1/ai/v1/messages", false},
 	} {
 		c := client(t, tt.provider, Spec{BaseURL: tt.base})
-		if got := c.endpoint.String(); got != tt.want || (c.Ready() != nil) != tt.needsKey {
+		if got := c.root.JoinPath(c.api.chat).String(); got != tt.want || (c.Ready() != nil) != tt.needsKey {
 			t.Errorf("%s %q: %s, %v", tt.provider, tt.base, got, c.Ready())
+		}
+	}
+}
+
+func TestRepeatedRefusalIsFatal(t *testing.T) {
+	var request int
+	serve(t, func(r llmtest.Request) llmtest.Reply {
+		if request++; r.Text == "fine" {
+			return llmtest.Reply{Content: "ok"}
+		}
+		return llmtest.Reply{Status: 400, Message: fmt.Sprintf("%s (request req_%d)", r.Text, request)}
+	})
+	for _, tt := range []struct {
+		texts   []string
+		fatalAt int
+	}{
+		{[]string{"`temperature` is deprecated for this model."}, 0},
+		{[]string{"Invalid parameter: 'response_format' of type 'json_schema' is not supported with this model."}, 0},
+		{slices.Repeat([]string{"no grammars here"}, 3), 2},
+		{slices.Repeat([]string{"prompt is too long"}, 5), -1},
+		{[]string{"fine", "odd", "odd", "odd", "odd"}, -1},
+	} {
+		c := client(t, Anthropic, Spec{})
+		for i, text := range tt.texts {
+			if _, err := ask(t, c, text); Fatal(err) != (i == tt.fatalAt) || Fatal(err) && !strings.Contains(err.Error(), "extra_body") {
+				t.Errorf("%q, request %d: %v", text, i, err)
+			}
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -44,13 +43,11 @@ func (c *Client) Embed(ctx context.Context, texts []string) ([][]float32, Usage,
 }
 
 func (c *Client) embed(ctx context.Context, texts []string, into [][]float32, usage *Usage) error {
-	endpoint := *c.endpoint
-	endpoint.Path = strings.TrimSuffix(strings.TrimSuffix(endpoint.Path, "/chat/completions"), "/embeddings") + "/embeddings"
 	input := make([]string, len(texts))
 	for i, text := range texts {
 		input[i] = cmp.Or(text, " ") // OpenAI refuses an empty string
 	}
-	return c.post(ctx, &endpoint, Object{"input": input}, func(response []byte, _ time.Duration) error {
+	return c.post(ctx, "/embeddings", Object{"input": input}, func(response []byte, _ time.Duration) error {
 		var body struct {
 			Model string
 			Data  []struct {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"regexp"
 	"strings"
 	"time"
@@ -28,6 +27,7 @@ type kind int
 
 const (
 	failed      kind = iota // this request went wrong, and others may not
+	invalid                 // the server refused the request, for a reason that may apply to all
 	rejected                // the model replied, and the reply is of no use
 	unavailable             // the server did not answer, for now
 	fatal                   // no request will do better
@@ -53,7 +53,7 @@ func Fatal(err error) bool { return kindOf(err) == fatal }
 func Reject(format string, args ...any) error { return fail(rejected, format, args...) }
 
 func (c *Client) unreadable(response []byte) error {
-	return fail(unavailable, "the response is not in the format of the %s API: %s", c.Provider, c.Quote(messageIn(response)))
+	return fail(unavailable, "the response is not in the format of the %s API: %s", c.Provider, c.Quote(ErrorMessage(response)))
 }
 
 // stopped turns either provider's stop reason into an error, if the reply is incomplete.
@@ -82,12 +82,23 @@ func (c *Client) Quote(message string) string {
 	return strings.Clone(text.Excerpt(strings.Join(strings.Fields(mask.Text(message)), " "), 300))
 }
 
-// permanent matches the codes and words with which a 400 or a 429 says that every request will get the same.
-var permanent = regexp.MustCompile(`insufficient_quota|credit.balance|spend_limit|usage.limit|billing_hard_limit|organization_on_hold|` +
-	`model_not_found|unsupported_parameter|unsupported_value|unknown_parameter|Invalid schema|Extra inputs are not permitted`)
+// What the body of a 4xx response blames.
+var (
+	badAccount = regexp.MustCompile(`insufficient_quota|credit.balance|spend_limit|usage.limit|billing_hard_limit|organization_on_hold|model_not_found`)
+	badSetting = regexp.MustCompile(`unsupported_parameter|unsupported_value|unknown_parameter|Invalid schema|Extra inputs are not permitted|` +
+		`(deprecated|not supported) (for|with|on|by) this model`)
+	badInput = regexp.MustCompile(`(?i)too long|context.(length|window|size)|content.(filter|policy|management)|invalid_prompt|flagged`)
+)
+
+const changeSettings = "change the model's settings, or remove a field from the request with `extra_body: {FIELD: null}`"
+
+// AccountProblem reports that a response blames the account, such as its quota or its access to a model.
+func AccountProblem(status int, body []byte) bool {
+	return status == http.StatusPaymentRequired || status == http.StatusForbidden || status/100 == 4 && badAccount.Match(body)
+}
 
 // explain classifies and describes an error that remained after the retries.
-func (c *Client) explain(err error, endpoint *url.URL) error {
+func (c *Client) explain(err error, path string) error {
 	status, replied := errors.AsType[*web.StatusError](err)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
@@ -95,7 +106,7 @@ func (c *Client) explain(err error, endpoint *url.URL) error {
 	case !replied:
 		return fail(unavailable, "%s cannot be reached: %s", c.Host(), c.Quote(err.Error()))
 	}
-	message := strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", status.Status, c.Quote(messageIn(status.Body))), ": ")
+	message := strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", status.Status, c.Quote(ErrorMessage(status.Body))), ": ")
 	temporary, wait := web.Temporary(err)
 	switch code := status.Status; {
 	case code == http.StatusUnauthorized && c.key == "":
@@ -103,19 +114,23 @@ func (c *Client) explain(err error, endpoint *url.URL) error {
 	case code == http.StatusUnauthorized: // the reply shows a part of the key
 		return fail(fatal, "HTTP 401: %s did not accept the key in %s", c.Host(), c.keyVariable())
 	case code == http.StatusNotFound || code == http.StatusMethodNotAllowed || code/100 == 3:
-		return fail(fatal, "%s (check the model's name and the base URL; the path was %s)", message, endpoint.Path)
-	case code == http.StatusPaymentRequired || code == http.StatusForbidden || code/100 == 4 && permanent.Match(status.Body):
+		return fail(fatal, "%s (check the model's name and the base URL; the path was %s)", message, path)
+	case AccountProblem(code, status.Body):
 		return fail(fatal, "%s", message)
+	case code/100 == 4 && badSetting.Match(status.Body):
+		return fail(fatal, "%s; %s", message, changeSettings)
 	case temporary && wait > time.Second:
 		return fail(unavailable, "%s (it asks for a wait of %v)", message, wait.Round(time.Second))
 	case temporary:
 		return fail(unavailable, "%s", message)
+	case !badInput.Match(status.Body):
+		return fail(invalid, "%s", message)
 	}
 	return fail(failed, "%s", message)
 }
 
-// messageIn finds the message in the error bodies of OpenAI, Anthropic, Ollama and vLLM.
-func messageIn(body []byte) string {
+// ErrorMessage finds the message in the error bodies of OpenAI, Anthropic, Ollama and vLLM.
+func ErrorMessage(body []byte) string {
 	if !gjson.ValidBytes(body) {
 		return string(body)
 	}

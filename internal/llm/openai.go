@@ -14,7 +14,8 @@ var openAI = provider{
 	keyEnv: "OPENAI_API_KEY", baseEnv: "OPENAI_BASE_URL",
 	base: "https://api.openai.com/v1", model: "gpt-5.6-luna", content: "choices.0",
 
-	path: func(base string) string { return strings.TrimSuffix(base, "/chat/completions") + "/chat/completions" },
+	chat: "/chat/completions",
+	root: func(base string) string { return base },
 	header: func(key string) http.Header {
 		if key == "" {
 			return nil

@@ -1,9 +1,9 @@
 package llm
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -19,9 +19,10 @@ const (
 type provider struct {
 	keyEnv, baseEnv string
 	base, model     string // the defaults
+	chat            string // the path of chat requests
 	content         string // the path at which every chat response has its content
 
-	path   func(base string) string
+	root   func(basePath string) string
 	header func(key string) http.Header
 	body   func(*Client, Request) Object
 	read   func(*Client, gjson.Result) (Reply, error)
@@ -35,19 +36,14 @@ func DefaultModel(name string) string { return providers[name].model }
 // KeyVariable names the variable that holds a provider's key unless api_key_env names another.
 func KeyVariable(name string) string { return providers[name].keyEnv }
 
-// endpoint returns where requests go, and whether that is the provider's own service.
-func (p *provider) endpoint(s Spec) (endpoint *url.URL, official bool, err error) {
-	address, source := s.BaseURL, "the base URL"
-	if address == "" {
-		address, source = strings.TrimSpace(os.Getenv(p.baseEnv)), p.baseEnv
+// APIRoot is the address below which a provider's paths lie, given a base URL or "" for the provider's own service.
+// official reports that it is that service. An error starts with "must", after the setting's name.
+func APIRoot(provider, base string) (root *url.URL, official bool, err error) {
+	p := providers[provider]
+	if root, err = parseBase(cmp.Or(base, p.base)); err != nil {
+		return nil, false, err
 	}
-	if address == "" {
-		address = p.base
-	}
-	if endpoint, err = parseBase(address); err != nil {
-		return nil, false, s.Errorf("%s %w", source, err)
-	}
-	endpoint.Path = p.path(endpoint.Path)
+	root.Path = p.root(strings.TrimSuffix(root.Path, p.chat))
 	usual, _ := url.Parse(p.base)
-	return endpoint, strings.EqualFold(endpoint.Hostname(), usual.Hostname()), nil
+	return root, strings.EqualFold(root.Hostname(), usual.Hostname()), nil
 }

@@ -1,4 +1,4 @@
-// Package web is the one way in which evalgate calls an HTTP API, with one retry policy.
+// Package web makes all of evalgate's HTTP requests, under one retry policy.
 package web
 
 import (
@@ -56,7 +56,7 @@ func (e *StatusError) Error() string {
 func Temporary(err error) (temporary bool, wait time.Duration) {
 	reply, ok := errors.AsType[*StatusError](err)
 	if !ok {
-		return err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, errAddress), 0
+		return err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, errAddress) && !errors.Is(err, errTooLarge), 0
 	}
 	wait, asked := reply.retryAfter()
 	switch reply.Status {
@@ -105,7 +105,10 @@ func (c Client) Do(ctx context.Context, request Request) (Response, error) {
 	})
 }
 
-var errAddress = errors.New("the address is not an http or https URL")
+var (
+	errAddress  = errors.New("the address is not an http or https URL")
+	errTooLarge = fmt.Errorf("the response is over the limit of %d MiB", maxReply>>20)
+)
 
 func (c Client) once(ctx context.Context, request Request) (Response, error) {
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.Timeout, 30*time.Second))
@@ -128,8 +131,11 @@ func (c Client) once(ctx context.Context, request Request) (Response, error) {
 	}
 	defer reply.Body.Close()
 	response := Response{Status: reply.StatusCode, Header: reply.Header}
-	if response.Body, err = io.ReadAll(io.LimitReader(reply.Body, maxReply)); err != nil {
+	if response.Body, err = io.ReadAll(io.LimitReader(reply.Body, maxReply+1)); err != nil {
 		return Response{}, err
+	}
+	if len(response.Body) > maxReply {
+		return Response{}, errTooLarge
 	}
 	if reply.StatusCode/100 != 2 {
 		return response, &StatusError{response}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/evalgate/evalgate/internal/llm"
@@ -66,7 +67,11 @@ func New(o Options) (*Classifier, error) {
 	if err != nil {
 		return nil, err
 	}
-	request, maxChars := llm.Request{System: p.system(), Schema: p.schema(), SchemaName: "classification"}, cmp.Or(o.Spec.MaxChars, defaultMaxChars)
+	examples, err := p.messages()
+	if err != nil {
+		return nil, err
+	}
+	request, maxChars := llm.Request{System: p.system(), Messages: examples, Schema: p.schema(), SchemaName: "classification"}, cmp.Or(o.Spec.MaxChars, defaultMaxChars)
 	return &Classifier{client, p, request, maxChars, client.Identity(request, maxChars)}, nil
 }
 
@@ -88,7 +93,8 @@ func (c *Classifier) AsksUrgency() bool { return c.prompt.Urgencies != nil }
 func (c *Classifier) Classify(ctx context.Context, ticket string) (answer Answer, err error) {
 	request := c.request
 	// Anthropic refuses a message with no text.
-	request.Messages = []llm.Message{{Role: "user", Content: cmp.Or(text.Excerpt(strings.TrimSpace(ticket), c.maxChars), "(empty)")}}
+	ticket = cmp.Or(text.Excerpt(strings.TrimSpace(ticket), c.maxChars), "(empty)")
+	request.Messages = append(slices.Clip(request.Messages), llm.Message{Role: "user", Content: ticket})
 	reply, err := c.Chat(ctx, request)
 	if err == nil {
 		answer, err = c.parse(reply.Text)

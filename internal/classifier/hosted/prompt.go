@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -21,6 +22,11 @@ type prompt struct {
 	Instructions string     `yaml:"instructions"`
 	Labels       Vocabulary `yaml:"labels"`
 	Urgencies    Vocabulary `yaml:"urgencies"`
+	Examples     []example  `yaml:"few_shot"`
+
+	System  string        `yaml:"system"`  // another name for Instructions
+	Notes   yamlfile.Node `yaml:"notes"`   // for people; not sent
+	Changed yamlfile.Node `yaml:"changed"` // likewise
 }
 
 //go:embed prompt.yaml
@@ -46,8 +52,11 @@ func parsePrompt(path string, data []byte) (p prompt, err error) {
 		p.Instructions = string(data)
 	}
 	at := diag.Place{File: path, Line: 1}
-	switch p.Instructions = strings.TrimSpace(p.Instructions); {
+	both := p.Instructions != "" && p.System != ""
+	switch p.Instructions = strings.TrimSpace(p.Instructions + p.System); {
 	case err != nil:
+	case both:
+		err = at.Errorf("`system` is another name for `instructions`; keep one of them")
 	case p.Instructions == "":
 		err = at.Errorf("the prompt has no instructions; say what the model should do")
 	case hasPlaceholder(p.Instructions):
@@ -81,7 +90,11 @@ func loadPrompt(o Options) (prompt, error) {
 	case o.Spec.Labels != nil:
 		p.Labels = o.Spec.Labels.explainedBy(p.Labels)
 	case p.Labels == nil:
-		p.Labels = vocabularyOf(o.Labels)
+		names := slices.Clone(o.Labels)
+		for i := 0; i < len(p.Examples) && len(names) > 0; i++ {
+			names = append(names, p.Examples[i].Answer.Category)
+		}
+		p.Labels = vocabularyOf(names)
 	}
 	if len(p.Labels) == 0 {
 		return p, o.Spec.Errorf("%w; list them under `labels`, here or in the prompt file", ErrNoLabels)

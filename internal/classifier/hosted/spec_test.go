@@ -2,6 +2,7 @@ package hosted
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,7 +14,9 @@ import (
 
 func TestFaultsInTheSpecAndPrompt(t *testing.T) {
 	serve(t, nil)
-	files := []string{"empty.md", "\n", "template.txt", "Sort this: {{ text }}", "typo.yaml", "version: 1\ninstruction: Sort."}
+	files := []string{"empty.md", "\n", "template.txt", "Sort this: {{ text }}", "typo.yaml", "version: 1\ninstruction: Sort.",
+		"both.yaml", "{system: a, instructions: b}", "bare.yaml", "{system: a, few_shot: [{text: b}]}",
+		"label.yaml", "system: a\nlabels: [bug]\nfew_shot:\n- {text: b, answer: bugs}"}
 	for spec, want := range map[string]string{
 		"concurrency: 0":          "`concurrency` must be from 1",
 		"timeout: 0s":             "`timeout` must be above 0",
@@ -26,6 +29,9 @@ func TestFaultsInTheSpecAndPrompt(t *testing.T) {
 		"extra_body: {stream: true}": "cannot set `stream`",
 		"extra_body: low":            "takes keys and values",
 		"prompt: empty.md":           "empty.md:1: the prompt has no instructions",
+		"prompt: both.yaml":          "keep one of them",
+		"prompt: bare.yaml":          "needs `text` and `answer`",
+		"prompt: label.yaml":         `label.yaml:4:3: this example has the unknown label "bugs"; did you mean "bug"?`,
 		"prompt: template.txt":       "not a template",
 		"prompt: typo.yaml":          `typo.yaml:2:1: unknown key "instruction"; did you mean`,
 	} {
@@ -95,4 +101,35 @@ func TestIdentityIsStable(t *testing.T) {
 			t.Errorf("%s: %s", spec, got)
 		}
 	}
+}
+
+func TestExamplesComeBeforeTheTicket(t *testing.T) {
+	const prompt = `version: 2
+changed: 2026-03-01
+notes: [tighter]
+system: Sort.
+few_shot:
+  - {text: Charged twice, answer: Billing}
+  - {text: It crashes, answer: {category: bug, urgency: HIGH, confidence: 0.8, summary: a crash}}
+  - {text: Buy now, answer: '{"category": "spam", "reason": "an advert"}'}
+`
+	want := []string{"Charged twice", `{"category":"billing"}`, "It crashes", `{"category":"bug","urgency":"high","confidence":0.8}`,
+		"Buy now", `{"category":"spam","reason":"an advert"}`, "the ticket"}
+	eachProvider(t, func(t *testing.T, provider string) {
+		server := serve(t, always(llmtest.Reply{Category: "spam"}))
+		c := must(t, provider, "{model: m, prompt: p.yaml}", "p.yaml", prompt)
+		if a, err := c.Classify(t.Context(), "the ticket"); err != nil || a.Category != "spam" {
+			t.Fatalf("%+v, %v", a, err)
+		}
+		var got []string
+		for _, content := range gjson.GetBytes(server.Requests()[0].Body, `messages.#(role!="system")#.content`).Array() {
+			got = append(got, content.Str)
+		}
+		if !slices.Equal(got, want) || strings.Contains(server.Requests()[0].System, "tighter") {
+			t.Errorf("sent %s", server.Requests()[0].Body)
+		}
+		if must(t, provider, "{model: m, prompt: p.yaml}", "p.yaml", strings.Replace(prompt, "twice", "thrice", 1)).Identity() == c.Identity() {
+			t.Error("an edited example would be answered from the old cache")
+		}
+	})
 }
