@@ -16,6 +16,10 @@ builds:
     id: action
     main: ./cmd/eval
     binary: evalgate-action
+  - <<: *build
+    id: triage
+    main: ./action/triage
+    binary: evalgate-triage
 
 archives:
   - id: evalgate
@@ -24,10 +28,14 @@ archives:
     formats: [tar.gz]
     format_overrides:
       - {goos: windows, formats: [zip]}
-  # The gate alone, which action/install.sh fetches by this name.
+  # The Action's two programs, which action/install.sh fetches by these names.
   - id: action
     ids: [action]
     name_template: "evalgate-action_{{ .Os }}_{{ .Arch }}"
+    formats: [binary]
+  - id: triage
+    ids: [triage]
+    name_template: "evalgate-triage_{{ .Os }}_{{ .Arch }}"
     formats: [binary]
 
 checksum:

@@ -25,7 +25,7 @@ inputs:
     description: Fetches the base, reads the label and writes the comment. The programs under test do not get it.
     default: ${{ github.token }}
   comment:
-    description: When to comment on the pull request, one of always, on-failure and never.
+    description: When to comment on the pull request or issue, one of always, on-failure and never.
     default: always
   comment-key:
     description: Keeps the comments of several jobs apart. By default it is the configuration's path.
@@ -44,6 +44,15 @@ inputs:
   cache:
     description: If true, a program that had to be built is kept in the Actions cache for later jobs.
     default: "true"
+  suite:
+    description: In triage mode, the suite whose classifier and rules label the issue. By default, the built-in ones.
+  labels:
+    description: In triage mode, the repository's label for a category, a priority or needs-human, as YAML.
+  issue:
+    description: In triage mode, the issue's number. By default it is the event's issue.
+  dry-run:
+    description: In triage mode, if true, reports the labels and writes nothing to the issue.
+    default: "false"
 
 outputs:
   verdict:
@@ -88,6 +97,21 @@ outputs:
   comment-url:
     description: The address of the comment, if one was written.
     value: ${{ steps.gate.outputs.comment-url }}
+  category:
+    description: In triage mode, the issue's category.
+    value: ${{ steps.gate.outputs.category }}
+  priority:
+    description: In triage mode, its priority, as a number; 1 is the most urgent.
+    value: ${{ steps.gate.outputs.priority }}
+  needs-human:
+    description: In triage mode, true if a person should look at it.
+    value: ${{ steps.gate.outputs.needs-human }}
+  labels:
+    description: In triage mode, the labels that were added, or that a dry run would add, as JSON.
+    value: ${{ steps.gate.outputs.labels }}
+  duplicates:
+    description: In triage mode, the numbers of likely duplicates, as JSON.
+    value: ${{ steps.gate.outputs.duplicates }}
 
 runs:
   using: composite
@@ -142,4 +166,8 @@ runs:
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE: ${{ inputs.merge }}
         INPUT_POST_RESULTS: ${{ inputs.post-results }}
+        INPUT_SUITE: ${{ inputs.suite }}
+        INPUT_LABELS: ${{ inputs.labels }}
+        INPUT_ISSUE: ${{ inputs.issue }}
+        INPUT_DRY_RUN: ${{ inputs.dry-run }}
       run: source "$GITHUB_ACTION_PATH/action/run.sh"

@@ -21,9 +21,11 @@ sed -e 's/goos: \[.*/goos: [linux]/' -e "s/goarch: \[.*/goarch: [$(go env GOARCH
 goreleaser release --snapshot --config "$scratch/one-target.yaml"
 mkdir "$scratch/archive" && tar -xzf dist/evalgate_*.tar.gz -C "$scratch/archive"
 
-# The Action finds its binary by this name in the checksums.
-sum=$(sha256sum dist/action_linux_*/evalgate-action)
-grep -qx "${sum%% *}  evalgate-action_linux_$(go env GOARCH)" dist/checksums.txt || fail "checksums.txt lacks the Action's binary"
+# The Action finds its programs by these names in the checksums.
+for program in action triage; do
+  sum=$(sha256sum dist/"$program"_linux_*/"evalgate-$program")
+  grep -qx "${sum%% *}  evalgate-${program}_linux_$(go env GOARCH)" dist/checksums.txt || fail "checksums.txt lacks evalgate-$program"
+done
 
 # A module cache of its own, fed from the usual one, so that the made-up tag is not remembered.
 # The flags are GoReleaser's, so that nothing is compiled twice.

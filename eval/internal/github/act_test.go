@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/evalgate/evalgate/internal/githubapi/githubtest"
 )
 
 // consumer is a repository with no Go code, whose workflows act runs. GitHub's own
@@ -32,11 +35,14 @@ func newConsumer(t *testing.T, more ...files) consumer {
 }
 
 // released has the workflows use a release, which spares each job the build.
-func (c consumer) released() consumer {
+func (c consumer) released() consumer { return c.releasing("evalgate-action", "./cmd/eval") }
+
+// releasing serves a release that holds only one program.
+func (c consumer) releasing(program, source string) consumer {
 	c.ref = "v1.0.0"
 	site := c.t.TempDir()
-	folder, name := filepath.Join(site, "evalgate/evalgate/releases/download", c.ref), "evalgate-action_linux_"+sh(c.t, ".", "go env GOARCH")
-	sh(c.t, root, fmt.Sprintf("go build -ldflags='-s -w' -o %q ./cmd/eval", filepath.Join(folder, name)))
+	folder, name := filepath.Join(site, "evalgate/evalgate/releases/download", c.ref), program+"_linux_"+sh(c.t, ".", "go env GOARCH")
+	sh(c.t, root, fmt.Sprintf("go build -ldflags='-s -w' -o %q %s", filepath.Join(folder, name), source))
 	write(c.t, folder, files{"checksums.txt": checksum(name, read(c.t, filepath.Join(folder, name)))})
 	c.change(func() {
 		c.intercept = func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
@@ -59,9 +65,9 @@ func (c consumer) act(workflow string, e trigger, succeeds bool, more ...string)
 	must(t, err)
 	workflow = strings.ReplaceAll(workflow, "evalgate@main", "evalgate@"+c.ref)
 	write(t, temp, files{"event.json": string(payload), "workflow.yml": workflow})
-	args := append([]string{e.name, "-W", temp + "/workflow.yml", "-e", temp + "/event.json", "-s", "GITHUB_TOKEN=" + e.token,
+	args := []string{e.name, "-W", temp + "/workflow.yml", "-e", temp + "/event.json", "-s", "GITHUB_TOKEN=" + e.token,
 		"-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--cache-server-path", c.store + "/cache", "--container-daemon-socket", "-",
-		"--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"}, more...)
+		"--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"}
 	for _, entry := range []string{"GITHUB_API_URL=" + c.URL + "/api/v3", "GITHUB_SERVER_URL=" + c.URL, "GITHUB_REPOSITORY=" + repo,
 		"GITHUB_REF=" + e.ref, "SHA_REF=" + e.sha, fmt.Sprint("GITHUB_RUN_ID=", e.run), "EVALGATE_GO_MIRROR=" + c.URL, "STORE=" + c.store, "CACHE_LIBRARY=" + os.Getenv("CACHE_LIBRARY")} {
 		args = append(args, "--env", entry)
@@ -74,7 +80,7 @@ func (c consumer) act(workflow string, e trigger, succeeds bool, more ...string)
 		}
 		args = append(args, "--local-repository", fmt.Sprintf("%s/%s@%s=%s", uses[2], uses[3], uses[4], folder))
 	}
-	cmd := exec.Command("act", args...)
+	cmd := exec.Command("act", append(args, more...)...)
 	if depth := regexp.MustCompile(`fetch-depth: (\d+)`).FindStringSubmatch(workflow); depth != nil {
 		e.depth, _ = strconv.Atoi(depth[1])
 	}
@@ -199,4 +205,34 @@ mkdir -p "$1" && echo '[{"role":"user","content":"go"},{"role":"assistant","cont
 	c.act(recipe(t, "recordings.yml"), c.pullRequest(p), false, "-s", "MODEL_API_KEY=synthetic")
 	has(t, c.commentsOn(p, 1).body, "❌ agent")
 	has(t, c.act(recipe(t, "recordings.yml"), c.pullRequest(c.openFromFork(change)), true), "not evaluated")
+}
+
+func TestActTriage(t *testing.T) {
+	c, workflow := newConsumer(t).releasing("evalgate-triage", "./action/triage"), recipe(t, "triage.yml")
+	tracker := &githubtest.Tracker{}
+	issue := tracker.Open("Feature request: dark mode", "It would be great if you could add an option for a dark theme.")
+	server := httptest.NewServer(tracker)
+	defer server.Close()
+	act := func(workflow, event string, payload object) (log, labels string) {
+		log = c.act(workflow, c.trigger(event, "refs/heads/main", c.first, payload), true, "--env", "GITHUB_API_URL="+server.URL+"/api/v3")
+		tracker.Lock()
+		defer tracker.Unlock()
+		return log, issue.LabelNames()
+	}
+	log, _ := act(workflow, "push", object{"ref": "refs/heads/main"})
+	has(t, log, "the event has no issue")
+	log, labels := act(workflow, "workflow_dispatch", object{"inputs": object{"issue": "1"}})
+	if has(t, log, "would add enhancement, P"); labels != "" {
+		t.Errorf("the dry run added %s", labels)
+	}
+	workflow = strings.Replace(workflow, "comment: never", "comment: always", 1) + `        id: triage
+      - run: echo "category ${{ steps.triage.outputs.category }}"
+`
+	for range 2 {
+		log, labels = act(workflow, "issues", object{"action": "opened", "issue": object{"number": 1}})
+		has(t, log, "category feature_request")
+		if !regexp.MustCompile(`^enhancement,P\d$`).MatchString(labels) || len(issue.Comments) != 1 {
+			t.Errorf("the labels are %q, with %d comments", labels, len(issue.Comments))
+		}
+	}
 }
