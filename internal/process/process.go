@@ -1,5 +1,5 @@
-// Package process runs a user's program as a child that cannot outlive its
-// job, and that is not handed the job's tokens.
+// Package process runs a user's program without the CI job's tokens, and kills
+// everything that it started. A Command also exchanges lines of JSON with it.
 package process
 
 import (
