@@ -5,13 +5,15 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/tidwall/gjson"
 )
 
 func TestMCPMarkdownRun(t *testing.T) {
 	a := newProject(t).serve()
 	a.expect(a.call("execute_workflow_step", ""), "error: no workflow is loaded; call load_workflow")
-	a.expect(a.call("load_workflow", `"file_path": "release.md"`), `"total_steps":2`)
+	a.expect(a.call("load_workflow", `"file_path": "release.md"`), `"total_steps":2`, `"success":true`, `"step_count":2`, `"first_step":"Read the version"`)
 	a.expect(a.call("execute_workflow_step", ""), "read_text_file", "VERSION: trim(result.content)", "result.content matches", "step_number: 0")
 	a.expect(a.call("report_step_result", `"step_number": 1, "status": "passed"`), "error: step 1 is out of order", "report with step_number 0")
 	a.expect(a.call("report_step_result", `"step_number": 0, "status": "fine"`), "error: the arguments are not valid: status")
@@ -81,4 +83,19 @@ func TestMCPLoadsOnlyFromItsFolders(t *testing.T) {
 	a.expect(a.call("load_workflow", `"file_path": "broken.md"`), "error: broken.md:7")
 	a.expect(a.call("load_workflow", `"file_path": "health.yaml"`), "error: ", "__start_workflow")
 	a.expect(a.call("get_workflow_state", ""), "Read the version")
+}
+
+func TestMCPOffersTheWorkflowFormatAsAResource(t *testing.T) {
+	p := newProject(t)
+	a := p.serve()
+	listed, err := a.session.ListResources(t.Context(), nil)
+	if err != nil || len(listed.Resources) != 1 || listed.Resources[0].URI != "workflow://docs" {
+		t.Fatalf("got %+v, %v", listed, err)
+	}
+	docs, err := a.session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "workflow://docs"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.write("example.md", docs.Contents[0].Text)
+	a.expect(a.call("load_workflow", `"file_path": "example.md"`), `"step_count":2`)
 }

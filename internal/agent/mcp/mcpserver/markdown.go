@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/evalgate/evalgate/internal/agent/expression"
 	"github.com/evalgate/evalgate/internal/agent/graphdef"
 	"github.com/evalgate/evalgate/internal/agent/mcp/mcptool"
@@ -54,6 +56,10 @@ func (s *Server) addMarkdownTools() {
 		Name: "get_workflow_template", Effect: mcptool.ReadsOnly, Description: "Get the format of a Markdown workflow, to write a new one.",
 		Arguments: []mcptool.Argument{{Name: "task_description", Schema: mcptool.Text, Description: "What the new workflow is to do."}},
 	}, describeFormat)
+	docs := &mcp.Resource{URI: "workflow://docs", Name: "workflow-docs", Description: "The format of a Markdown workflow, with an example.", MIMEType: "text/markdown"}
+	s.mcp.AddResource(docs, func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: docs.URI, MIMEType: docs.MIMEType, Text: template}}}, nil
+	})
 }
 
 func loaded[A any](handle func(*markdownRun, call[A]) (any, error)) func(context.Context, call[A]) (any, error) {
@@ -85,7 +91,12 @@ func (s *Server) load(_ context.Context, c call[loadArguments]) (any, error) {
 	}
 	c.markdown = &markdownRun{Workflow: w, file: path}
 	c.markdown.reset()
-	reply := c.markdown.state()
+	reply := struct {
+		runState
+		Success   bool   `json:"success"`
+		StepCount int    `json:"step_count"`
+		FirstStep string `json:"first_step"`
+	}{c.markdown.state(), true, len(w.Steps), w.Steps[0].Name}
 	for _, p := range w.Lint() {
 		if p.Severity != workflow.Note && len(reply.Warnings) < 30 {
 			reply.Warnings = append(reply.Warnings, fmt.Sprintf("%s: %s", p.Place, p.Message))
