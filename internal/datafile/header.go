@@ -28,7 +28,9 @@ func (r *reader) findHeader(start string) (header, error) {
 	lines := strings.SplitN(start, "\n", headerWithin+1)
 	for i, line := range lines[:min(len(lines), headerWithin)] {
 		for _, separator := range ",\t;|" {
-			names, err := newCSV(strings.NewReader(line), separator).Read()
+			parser := newCSV(strings.NewReader(line), separator)
+			parser.LazyQuotes = true // one line has no rows to swallow
+			names, err := parser.Read()
 			if err != nil {
 				continue
 			}

@@ -57,9 +57,12 @@ func (r *reader) emitJSON(line int, record string) error {
 }
 
 func jsonMembers(object gjson.Result) []member {
+	if !object.IsObject() {
+		return nil
+	}
 	members := make([]member, 0, 8)
 	for key, value := range object.ForEach {
-		m := member{key: key.Str, value: value.Raw}
+		m := member{key: key.Str, value: value.Raw, isList: value.IsArray()}
 		switch {
 		case value.Type == gjson.String || value.Type == gjson.Null:
 			m.value = value.Str
@@ -133,6 +136,7 @@ func (s jsonStream) list() error {
 func (s jsonStream) object() error {
 	line, holdsList := s.line(1), false
 	record := []byte{'{'}
+	var lines []int
 	for s.decoder.More() {
 		token, err := s.decoder.Token()
 		if err != nil {
@@ -149,19 +153,23 @@ func (s jsonStream) object() error {
 			holdsList = true
 			continue
 		}
+		isList := s.listFollows() && len(s.spec.Lists) > 0
 		raw, err := s.value()
-		if err != nil {
+		if err != nil && isList && s.source.sinceRecord > MaxRecord {
+			return s.at(line).Errorf("the list under %q is over the limit of %d MiB; rename its key to %q, which has no limit", key, MaxRecord>>20, s.spec.Lists[0])
+		} else if err != nil {
 			return err
 		}
 		if len(record)+len(raw) > MaxRecord {
 			return s.readError(line, bufio.ErrTooLong)
 		}
+		lines = append(lines, s.line(len(raw)))
 		record = append(append(append(strconv.AppendQuoteToGraphic(record, key), ':'), raw...), ',')
 	}
 	if _, err := s.decoder.Token(); err != nil || holdsList {
 		return s.fault(err)
 	}
-	return s.emitJSON(line, string(bytes.TrimSuffix(record, []byte(",")))+"}")
+	return s.emitTopLevel(line, string(bytes.TrimSuffix(record, []byte(",")))+"}", lines)
 }
 
 // listFollows looks past the colon after a key. A value not yet read is taken for a list.

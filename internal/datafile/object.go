@@ -10,6 +10,7 @@ import (
 type member struct {
 	key, value string
 	members    func() []member // nil unless the value is an object
+	isList     bool
 }
 
 // emitObject picks the wanted fields out of an object.

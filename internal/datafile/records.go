@@ -16,6 +16,7 @@ import (
 
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
+	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
 // MaxRecord is the size of the largest record, in bytes.
@@ -35,7 +36,7 @@ type Field struct {
 // Spec says what to read.
 type Spec struct {
 	Fields []Field
-	Lists  []string // keys of a top-level object under which the records may be
+	Lists  []string // keys of a top-level object under which the records may be; failing those, its only list of records is read
 }
 
 // Row is one record. The reader reuses it, but not its strings.
@@ -45,6 +46,8 @@ type Row struct {
 	JSON   string   // the whole record, from JSON
 	Header []string // the whole record, from a sheet
 	Cells  []string
+
+	yaml yamlfile.Node // the whole record, from YAML
 }
 
 // BadRecord marks an error that cost one record only: reading goes on after it.
@@ -120,7 +123,7 @@ func (r *reader) readStream(ext string, in io.Reader) error {
 	buffered := bufio.NewReaderSize(source, 256<<10)
 	start, _ := buffered.Peek(buffered.Size())
 	if bytes.IndexByte(start[:min(len(start), 4)], 0) >= 0 {
-		return r.at(1).Errorf("the file is not text, or is UTF-16 without a byte-order mark; save it as UTF-8")
+		return r.at(1).Errorf("%w", text.ErrBinary)
 	}
 	first := bytes.TrimSpace(start)
 	switch {

@@ -44,6 +44,10 @@ func TestRead(t *testing.T) {
 		{"documents.yaml", "label: no\n---\nitems:\n- &x {text: t, label: null}\n- {<<: *x, label: 1.0}\n", "1:|no 4:t|null 5:t|1.0"},
 		{"mac.csv", "text,label\rx,a\r", "2:x|a"},
 		{"empty.csv", "", ""},
+		{"bare.csv", "text,label,size (\")\nsay {\"a\":\"\"},5\",\n \"two\n\"\"lines\"\"\",b\"c,\"\"\n", "2:say {\"a\":\"\"}|5\" 3:two\n\"lines\"|b\"c"},
+		{"only.json", "{\"text\":\"a set\",\"tags\":[{\"x\":1}],\n\"sentences\":\n[{\"label\":\"a\"},\n\n{\"label\":\"b\"}]}", "3:|a 5:|b"},
+		{"only.yaml", "name: set\nsentences:\n- {label: a}\n", "3:|a"},
+		{"lone.json", `{"label":"a","history":[{"label":"b"}]}`, "1:|a"},
 
 		{"wide.csv", "text,label\nx,a\nslow, very,a\ny,b\n", `2:x|a wide.csv:3: this row has 3 cells and the header has 2; put quotes around a text that contains "," 4:y|b`},
 		{"shifted.csv", "text,label,note\nx,a,\nslow, very,a,\n", "2:x|a shifted.csv:3: this row has 4 cells…"},
@@ -59,6 +63,9 @@ func TestRead(t *testing.T) {
 		{"number.json", "[42,\n{\"label\":\"a\"}]", "number.json:1: expected an object with keys, found 42 2:|a"},
 		{"twice.json", `[{"label":"a","Label":"b"}]`, `twice.json:1: the key "label" is repeated…`},
 		{"other.json", `[{"intent":"a"}]`, `1:| other.json:1: no record has the key "label"; the first has intent`},
+		{"splits.json", `{"train":[{"label":"a"}],"test":[{"label":"b"}]}`, `splits.json:1: both "train" and "test" hold records…`},
+		{"image.csv", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "image.csv:1: the file is binary…"},
+		{"image.yaml", "%PDF-1.7\n%\xe2\xe3\n", "image.yaml:2: the file is binary…"},
 		{"deep.json", strings.Repeat("[", 100_000), "deep.json:1: not valid JSON…"},
 		{"book.xlsx", "PK", "book.xlsx: .xlsx files are not read; export it as CSV"},
 	} {

@@ -37,7 +37,12 @@ func (r *reader) readSheet(in *bufio.Reader, start []byte, startErr error) error
 		}
 	}
 	source := &meter{Reader: in}
-	parser := newCSV(bufio.NewReaderSize(source, 64<<10), h.separator)
+	quotes := &bareQuotes{Reader: source, separator: h.separator}
+	var rows io.Reader = quotes
+	if h.separator == '\t' {
+		rows = source
+	}
+	parser := newCSV(bufio.NewReaderSize(rows, 64<<10), h.separator)
 	parser.ReuseRecord = true
 	r.row.Header = h.names
 	s := sheet{reader: r, header: h}
@@ -57,6 +62,7 @@ func (r *reader) readSheet(in *bufio.Reader, start []byte, startErr error) error
 			return r.readError(next, err)
 		} else {
 			line, _ := parser.FieldPos(0)
+			quotes.restore(cells)
 			err = s.take(h.line+line, cells)
 		}
 		if err != nil {

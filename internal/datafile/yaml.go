@@ -20,10 +20,15 @@ func (r *reader) readYAML(in io.Reader) error {
 		return err
 	}
 	for _, doc := range docs {
-		for _, item := range r.yamlItems(doc) {
+		items, err := r.yamlItems(doc)
+		if err != nil {
+			return err
+		}
+		for _, item := range items {
 			switch {
 			case item.IsEmpty():
 			case item.Kind == yaml.MappingNode:
+				r.row.yaml = item
 				err = r.emitObject(item.Line, yamlMembers(item))
 			default:
 				err = r.skip(item.Line, "expected keys and values, found %s", item.Describe())
@@ -36,9 +41,9 @@ func (r *reader) readYAML(in io.Reader) error {
 	return nil
 }
 
-func (r *reader) yamlItems(doc yamlfile.Node) []yamlfile.Node {
+func (r *reader) yamlItems(doc yamlfile.Node) ([]yamlfile.Node, error) {
 	if doc.Kind == yaml.SequenceNode {
-		return doc.Items()
+		return doc.Items(), nil
 	}
 	var items []yamlfile.Node
 	holdsList := false
@@ -47,10 +52,20 @@ func (r *reader) yamlItems(doc yamlfile.Node) []yamlfile.Node {
 			items, holdsList = append(items, p.Value.Items()...), true
 		}
 	}
-	if !holdsList {
-		return []yamlfile.Node{doc}
+	if holdsList {
+		return items, nil
 	}
-	return items
+	pairs := doc.Pairs()
+	at, err := r.onlyList(doc.Line, yamlMembers(doc), func(i int) []member {
+		if list := pairs[i].Value; list.Kind == yaml.SequenceNode && len(list.Content) > 0 && list.Content[0].Kind == yaml.MappingNode {
+			return yamlMembers(list.Items()[0])
+		}
+		return nil
+	})
+	if at < 0 {
+		return []yamlfile.Node{doc}, err
+	}
+	return pairs[at].Value.Items(), nil
 }
 
 // yamlMembers takes scalars as written, so that labels such as no, 1.0 and null stay text.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -18,7 +19,25 @@ import (
 // NewReader decodes UTF-8, or UTF-16 with a byte-order mark. Other bytes end
 // the stream with an error, which ReadError explains.
 func NewReader(r io.Reader) io.Reader {
-	return transform.NewReader(bufio.NewReaderSize(r, 64<<10), unicode.BOMOverride(encoding.UTF8Validator))
+	return transform.NewReader(bufio.NewReaderSize(r, 64<<10), unicode.BOMOverride(validator{encoding.UTF8Validator}))
+}
+
+// ErrBinary is the error for a file that is not text.
+var ErrBinary = errors.New("the file is binary, not text, or is UTF-16 without a byte-order mark; export it as text in UTF-8")
+
+// IsBinary reports whether the start of a file is not text in any 8-bit encoding.
+func IsBinary(start []byte) bool {
+	return bytes.HasPrefix(start, []byte("%PDF-")) || !utf8.Valid(start) && bytes.ContainsAny(start, "\x00\x01\x02\x03")
+}
+
+// validator tells a binary file from text in an older encoding.
+type validator struct{ transform.Transformer }
+
+func (v validator) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	if nDst, nSrc, err = v.Transformer.Transform(dst, src, atEOF); errors.Is(err, encoding.ErrInvalidUTF8) && IsBinary(src) {
+		err = ErrBinary
+	}
+	return nDst, nSrc, err
 }
 
 // ReadError places an error that came from a NewReader.

@@ -140,6 +140,10 @@ func (d *Decider) decide(item ingest.Item, reply hostedReply) *Decision {
 	}
 	out.Score, out.Priority, out.NeedsHuman, out.HumanWhy = routed.Score, routed.Priority, routed.NeedsHuman, routed.HumanWhy
 	out.Hits = append([]policy.Hit{}, routed.Hits...)
+	if item.Unreadable != "" {
+		out.NeedsHuman, out.HumanWhy = true, strings.TrimSuffix("the mail could not be read, because "+item.Unreadable+"; "+out.HumanWhy, "; ")
+		routed.Actions = slices.DeleteFunc(routed.Actions, func(name string) bool { return name == "archive" })
+	}
 	if out.Fallback != "" {
 		out.NeedsHuman, out.HumanWhy = true, strings.TrimSuffix("the provider failed, so the built-in classifier answered; "+out.HumanWhy, "; ")
 		// The fallback's labels may have no points in the rules, and nobody looks in the archive.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/evalgate/evalgate/internal/datafile"
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 var (
@@ -56,7 +57,7 @@ func (r *reader) readStream(name string, in io.Reader) error {
 	case start == "":
 		return nil
 	case format == "binary":
-		return r.foreign(errors.New("the file is not text, or is UTF-16 without a byte-order mark; export it as CSV or JSON in UTF-8"))
+		return r.foreign(text.ErrBinary)
 	case format == "log":
 		return r.readLog(buffered)
 	case format == "tickets":
@@ -90,7 +91,11 @@ func recognise(name, start string) string {
 		return "binary"
 	case logName().MatchString(name) && !jsonDocument().MatchString(start):
 		return "log"
-	case slices.Contains([]string{".csv", ".tsv", ".yaml", ".yml", ".xlsx", ".xls", ".ods"}, ext):
+	case slices.Contains([]string{".xlsx", ".xls", ".ods"}, ext):
+		return "tickets" // whose reader says how to export it
+	case text.IsBinary([]byte(start[:min(len(start), 512)])):
+		return "binary"
+	case slices.Contains([]string{".csv", ".tsv", ".yaml", ".yml"}, ext):
 		return "tickets"
 	case isJSONLog(lines[:min(len(lines), 20)]):
 		return "log"

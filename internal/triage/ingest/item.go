@@ -29,11 +29,12 @@ type Item struct {
 	Requester  string          `json:"requester"`
 	URL        string          `json:"url,omitempty"`
 	ReceivedAt time.Time       `json:"received_at,omitzero"`
-	Automatic  bool            `json:"automatic,omitempty"` // sent by a machine, so it must get no reply
+	Automatic  bool            `json:"automatic,omitempty"`  // sent by a machine, so it must get no reply
+	Unreadable string          `json:"unreadable,omitempty"` // why the text could not be read; such an item goes to a human
 	Metadata   json.RawMessage `json:"metadata,omitempty"`
 	Source     diag.Place      `json:"source,omitzero"`
 
-	gist string // of a log record: the part that stays the same through a storm
+	gist string // replaces the text in Fingerprint: the part of a log record that stays the same through a storm, or a digest of unreadable mail
 }
 
 // Text is what gets classified: the text that the gate makes of a case with this subject and body.

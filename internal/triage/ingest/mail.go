@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -74,7 +76,14 @@ func (r *reader) takeMessage(raw []byte, line int) {
 	}
 	if len(attached) > 0 {
 		item.Metadata, _ = json.Marshal(map[string][]string{"attachments": attached}) // strings always encode
-		item.Body = cmp.Or(item.Body, "Attached: "+strings.Join(attached, ", "))
+	}
+	if m.unreadable != "" || item.Body == "" && len(attached) > 0 {
+		item.Unreadable = cmp.Or(m.unreadable, "it has only attachments, or is encrypted")
+	}
+	if item.Body == "" && m.unreadable != "" {
+		item.Body, item.gist = "(The text could not be read.)", fmt.Sprintf("%x", sha256.Sum256(raw))
+	} else if item.Body == "" && len(attached) > 0 {
+		item.Body = "Attached: " + strings.Join(attached, ", ")
 	}
 	if item.Text() == "" && item.Requester == "" {
 		r.notice(BadRecord, line, "this message has no sender, subject or text")
@@ -85,7 +94,9 @@ func (r *reader) takeMessage(raw []byte, line int) {
 			r.notice(Kept, line, "the time of arrival is taken as now: %w", err)
 		}
 	}
-	if strings.ContainsRune(item.Subject+item.Body, '\ufffd') {
+	if m.unreadable != "" {
+		r.notice(Kept, line, "this message goes to a human, because %s", m.unreadable)
+	} else if m.replaced {
 		r.notice(Kept, line, "some characters are not in the encoding that this message declares, and were replaced")
 	} else if m.guessed {
 		r.notice(Kept, line, "this message does not name the encoding of its text, which is not UTF-8 and was read as Windows-1252")

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"encoding/base64"
 	"fmt"
 	"strings"
 	"testing"
@@ -103,7 +104,10 @@ func TestMailEncodings(t *testing.T) {
 		"Content-Type: text/plain; charset=utf-16\n\n\xfe\xff\x00\xe9":                  {"é", 0},
 		"Content-Type: text; charset=latin1\nContent-Transfer-Encoding: 8bits\n\n\xe9a": {"éa", 0},
 		"Content-Type: text/plain; charset=us-ascii\n\ncaf\xe9s":                        {"cafés", 1},
-		"\ncaf\xe9s": {"cafés", 1},
+		"\n\x1b$B@A5a=q\x1b(B":                              {"請求書", 0},
+		"Content-Type: text/plain; charset=utf-8\n\n\ufffd": {"\ufffd", 0},
+		"\nIt shows \ufffd":                                 {"It shows \ufffd", 0},
+		"\ncaf\xe9s":                                        {"cafés", 1},
 	} {
 		r := read(t, "m.eml", head+mail)
 		same(t, mail, r.each(body), []string{want.body})
@@ -138,4 +142,44 @@ func TestMailOfOlderPrograms(t *testing.T) {
 	same(t, "notices", r.notices, nil)
 	r = read(t, "m.eml", head+"Content-Type: text/plain; charset=utf-8\n\ncaf\xe9")
 	same(t, "notices", places(r.notices), []string{"m.eml:1"})
+}
+
+func TestATransferEncodingOnAContainer(t *testing.T) {
+	const parts = "--b\nContent-Type: text/plain\n\nCheckout is down, status=50\n--b--\n"
+	container := func(encoding, content string) string {
+		return "Content-Type: multipart/mixed; boundary=b\nContent-Transfer-Encoding: " + encoding + "\n\n" + content
+	}
+	for _, mail := range []string{
+		container("base64", parts),
+		container("BASE64", "A preamble.\n"+parts),
+		container("quoted-printable", parts),
+		container("base64", base64.StdEncoding.EncodeToString([]byte(parts))),
+		"Content-Type: multipart/mixed; boundary=outer\n\n--outer\n" + container("base64", parts) + "--outer--\n",
+	} {
+		r := read(t, "m.eml", head+mail)
+		same(t, mail, r.each(func(i Item) string { return i.Body + i.Unreadable }), []string{"Checkout is down, status=50"})
+		same(t, mail, r.notices, nil)
+	}
+}
+
+func TestUnreadableMailIsMarked(t *testing.T) {
+	const unread = "(The text could not be read.)"
+	fingerprints := map[string]bool{}
+	for mail, want := range map[string]string{
+		"\n\xf3\xc1\xca\xd4 \xce\xc5 \xd2\xc1\xc2\xcf\xd4\xc1\xc5\xd4": unread,
+		"Content-Type: text/plain; charset=utf-8\n\n\xd1\xe1\xee\xe9":  unread,
+		"\n\x1b$)C\x0e0a&\x0f": unread,
+		"Content-Type: text/plain; charset=iso-2022-kr\n\n\x1b$)C\x0e0a&\x0f":                      unread,
+		"Content-Transfer-Encoding: base64\n\nCheckout is down, for all of us!":                    unread,
+		"Content-Transfer-Encoding: base64\n\nCheckout is down for all customers":                  unread,
+		"Content-Transfer-Encoding: x-uuencode\n\nbegin 644 a\n#0V%T\nend":                         unread,
+		"Content-Type: multipart/mixed; boundary=gone\nContent-Transfer-Encoding: base64\n\nDown!": unread,
+		"Content-Type: application/pkcs7-mime; name=smime.p7m\n\nMIAGCSqG":                         "Attached: smime.p7m",
+	} {
+		item := read(t, "m.eml", head+mail).items[0]
+		if item.Body != want || item.Unreadable == "" || fingerprints[item.Fingerprint()] {
+			t.Errorf("%q gives %+v", mail, item)
+		}
+		fingerprints[item.Fingerprint()] = true
+	}
 }

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/jhillyerd/enmime/v2"
-	"golang.org/x/net/html/charset"
 
 	"github.com/evalgate/evalgate/internal/text"
 )
@@ -17,7 +16,9 @@ import (
 // message is a parsed mail whose text is still in its own encoding.
 type message struct {
 	*enmime.Envelope
-	guessed bool // some text was read in an encoding that the message does not name
+	guessed    bool   // some text was read in an encoding that the message does not name
+	replaced   bool   // some bytes were not in the encoding that it names
+	unreadable string // why some of the text could not be read
 }
 
 func parseMessage(raw []byte) (*message, error) {
@@ -32,27 +33,12 @@ func parseMessage(raw []byte) (*message, error) {
 	if err != nil {
 		return nil, fmt.Errorf("this message is damaged: %s", text.Excerpt(err.Error(), 200))
 	}
-	return &message{Envelope: m}, split(m.Root, 0, new(0))
+	parsed := &message{Envelope: m}
+	return parsed, parsed.split(m.Root, raw, 0, new(0))
 }
 
 func isAttached(p *enmime.Part) bool {
 	return p.Disposition == "attachment" || p.ContentType == "application/octet-stream" || p.Parent == nil && p.FirstChild == nil && !isText(p)
-}
-
-// decode reads bytes in the encoding that a part names. Programs name ASCII or
-// Latin-1 by default whatever they send, and valid UTF-8 is no accident.
-func (m *message) decode(data []byte, p *enmime.Part) string {
-	_, params := parseType(p.Header.Get("Content-Type"))
-	label := params["charset"]
-	_, named := charset.Lookup(label)
-	if utf8.Valid(data) && (named == "" || named == "windows-1252") {
-		return string(data)
-	}
-	// A byte-order mark comes first, then the label, then HTML's <meta>, then Windows-1252.
-	encoding, used, certain := charset.DetermineEncoding(data, "text/plain; charset="+named)
-	m.guessed = m.guessed || used == "windows-1252" && (!certain || strings.Contains(text.Fold(label), "ascii"))
-	data, _ = encoding.NewDecoder().Bytes(data) // what it cannot read is replaced
-	return strings.TrimPrefix(string(data), "\ufeff")
 }
 
 // shown returns the text that a mail program shows of a part: one of its alternatives, or all of its pieces.
@@ -60,6 +46,12 @@ func (m *message) shown(p *enmime.Part) string {
 	if p.FirstChild == nil {
 		if isAttached(p) || !isText(p) {
 			return ""
+		}
+		if transferFailed(p) {
+			m.unreadable = "its Content-Transfer-Encoding is wrong or unknown"
+			if !utf8.Valid(p.Content) || !strings.EqualFold(p.Header.Get("Content-Transfer-Encoding"), "base64") {
+				return ""
+			}
 		}
 		said := m.decode(p.Content, p)
 		if p.ContentType == "text/html" {
@@ -98,7 +90,7 @@ func (m *message) body(depth int) string {
 	if enclosed != nil && (forward || body == "") && depth < maxForwards {
 		if inner, err := parseMessage(enclosed.Content); err == nil {
 			body = tidy(body + "\n\n" + inner.subject() + "\n" + inner.body(depth+1))
-			m.guessed = m.guessed || inner.guessed
+			m.guessed, m.replaced, m.unreadable = m.guessed || inner.guessed, m.replaced || inner.replaced, cmp.Or(m.unreadable, inner.unreadable)
 		}
 	}
 	return body
@@ -107,7 +99,10 @@ func (m *message) body(depth int) string {
 // subject reads bare 8-bit characters in the encoding of the text, as mail programs do.
 func (m *message) subject() string {
 	subject := m.GetHeader("Subject")
-	if !utf8.ValidString(subject) {
+	if encodedWord().MatchString(subject) {
+		m.unreadable = "its subject is in an unknown encoding"
+	}
+	if !utf8.ValidString(subject) || charsetEscape().MatchString(subject) {
 		subject = m.decode([]byte(subject), m.firstText())
 	}
 	return strings.Join(strings.Fields(subject), " ")

@@ -21,7 +21,7 @@ const (
 // partParser reads one part's headers and undoes its transfer encoding. It is not
 // shown the boundaries: it has no limits, and its time doubles with each level of nesting.
 func partParser() *enmime.Parser {
-	return enmime.NewParser(enmime.MultipartWOBoundaryAsSinglePart(true), enmime.SetReadPartErrorPolicy(enmime.AllowCorruptTextPartErrorPolicy),
+	return enmime.NewParser(enmime.MultipartWOBoundaryAsSinglePart(true), enmime.SetReadPartErrorPolicy(func(*enmime.Part, error) bool { return true }),
 		enmime.DisableTextConversion(true), enmime.DisableCharacterDetection(true),
 		enmime.SetCustomParseMediaType(func(header string) (string, map[string]string, []string, error) {
 			kind, params := parseType(header)
@@ -46,13 +46,17 @@ func parseType(header string) (kind string, params map[string]string) {
 	return kind, params
 }
 
-// split gives a multipart its children, and counts them in total.
-func split(p *enmime.Part, depth int, total *int) error {
+// split gives a multipart its children, and counts them in total. raw is the part as it was sent.
+func (m *message) split(p *enmime.Part, raw []byte, depth int, total *int) error {
 	if !strings.HasPrefix(p.ContentType, "multipart/") {
 		return nil
 	}
 	_, params := parseType(p.Header.Get("Content-Type"))
-	pieces := between(p.Content, params["boundary"])
+	// A container may not have a transfer encoding (RFC 2045), but some senders name one, and a few apply it.
+	pieces := between(raw, params["boundary"])
+	if len(pieces) == 0 {
+		pieces = between(p.Content, params["boundary"])
+	}
 	if len(pieces) == 0 { // its boundary never came
 		p.ContentType = "text/plain"
 		return nil
@@ -64,10 +68,11 @@ func split(p *enmime.Part, depth int, total *int) error {
 	for _, piece := range pieces {
 		child, err := partParser().ReadParts(bytes.NewReader(piece))
 		if err != nil {
-			continue // a damaged part costs only itself
+			m.unreadable = "one of its parts is damaged"
+			continue
 		}
 		p.AddChild(child)
-		if err := split(child, depth+1, total); err != nil {
+		if err := m.split(child, piece, depth+1, total); err != nil {
 			return err
 		}
 	}

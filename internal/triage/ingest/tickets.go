@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -28,11 +29,12 @@ func (r *reader) readTickets(ext string, in io.Reader) error {
 		return r.at(0).Errorf("the file is over the limit of %d MiB; export it in parts", maxExport>>20)
 	}
 	// A stray byte then costs a character, not the rest of the file.
+	notUTF8 := !utf8.Valid(data)
 	data = bytes.ToValidUTF8(data, []byte("\ufffd"))
 	if pagedList().Match(data) && gjson.ValidBytes(data) {
 		data = joinPages(data)
 	}
-	e := export{reader: r, data: data, ext: syntaxOf(ext, data)}
+	e := export{reader: r, data: data, ext: syntaxOf(ext, data), notUTF8: notUTF8}
 	for e.readOn() {
 	}
 	return e.fault
@@ -48,7 +50,7 @@ func syntaxOf(ext string, data []byte) string {
 		return ext
 	case bytes.HasPrefix(first, []byte("[")), string(bytes.TrimSpace(first)) == "{":
 		return ".json"
-	case ext == ".jsonl" || ext == ".ndjson", bytes.HasPrefix(first, []byte("{")) && bytes.HasPrefix(rest, []byte("{")) && !bytes.Contains(first, []byte("[")):
+	case ext == ".jsonl" || ext == ".ndjson", bytes.HasPrefix(first, []byte("{")) && bytes.HasPrefix(rest, []byte("{")) && (!bytes.Contains(first, []byte("[")) || json.Valid(first)):
 		return ".jsonl"
 	case ext == ".json", bytes.HasPrefix(first, []byte("{")):
 		return ".json"
@@ -63,6 +65,7 @@ type export struct {
 	ext     string
 	line    int // of the last record dealt with
 	repairs int
+	notUTF8 bool
 	fault   error
 }
 
@@ -88,12 +91,10 @@ func (e *export) readOn() bool {
 			if errors.Is(err, datafile.ErrQuote) && e.dropLine() {
 				return true
 			}
-		case e.ext == ".json" && e.splitRecords():
-			return true
 		case e.line == 0:
 			e.fault = e.foreign(err)
 		default:
-			e.report(Notice{fmt.Errorf("%w; what follows it is not read", err), BadRecord})
+			e.report(Notice{fmt.Errorf("%w; the rest of the file is not read, so fix this and run again", err), BadRecord})
 		}
 	}
 	return false
@@ -120,7 +121,7 @@ func (e *export) take(row *datafile.Row) {
 		}
 		return
 	}
-	if strings.ContainsRune(item.Subject+item.Body+item.Requester, '\ufffd') {
+	if e.notUTF8 && strings.ContainsRune(item.Subject+item.Body+item.Requester, '\ufffd') {
 		e.notice(Kept, row.Line, "some characters are not UTF-8 (an older encoding, such as Windows-1252?) and were replaced; save the file as UTF-8")
 	}
 	if received := v[fieldReceived]; received != "" {

@@ -40,7 +40,7 @@ func TestOneBadRecordNeverCostsTheRest(t *testing.T) {
 		"number.json":  "[{\"id\":1,\"body\":\"a\"},\n\n42,\n{\"id\":3,\"body\":\"c\"}]",
 		"no-text.json": "[{\"id\":1,\"body\":\"a\"},\n\n{\"id\":2},\n{\"id\":3,\"body\":\"c\"}]",
 		"pull.json":    "[{\"id\":1,\"body\":\"a\"},\n\n{\"id\":2,\"body\":\"b\",\"pull_request\":{}},\n{\"id\":3,\"body\":\"c\"}]",
-		"syntax.json":  "{\"tickets\":[\n  {\"id\":1,\"body\":\"a\"},\n  {\"id\":2,\"body\":\"b\"c\"},\n  {\"id\":3,\n   \"body\":\"c\"}\n]}",
+		"tags.json":    "{\"id\":1,\"body\":\"a\",\"tags\":[]}\n{\"id\":3,\"body\":\"c\"}\n{oops\n",
 		"cut.json":     "[{\"id\":1,\"body\":\"a\"},\n{\"id\":3,\"body\":\"c\"},\n{\"id\":4,\"bo",
 		"lines.json":   "{\"id\":1,\"body\":\"a\"}\n{\"id\":3,\"body\":\"c\"}\n{oops\n",
 		"line.jsonl":   "{\"id\":1,\"body\":\"a\"}\n\n{\"id\":2,\"bo\n{\"id\":3,\"body\":\"c\"}",
@@ -62,7 +62,7 @@ func TestLogRecordAmongTicketsCostsNone(t *testing.T) {
 
 func TestUnreadRestIsNamed(t *testing.T) {
 	for name, c := range map[string][2]string{
-		"t.json": {`[{"id":1,"body":"a"},{"id":2,},{"id":3,"body":"c"}]`, "what follows it is not read"},
+		"t.json": {`[{"id":1,"body":"a"},{"id":2,},{"id":3,"body":"c"}]`, "the rest of the file is not read"},
 		"t.csv":  {"id,body\r1,\"a\nb\"\r", "lone carriage return"},
 	} {
 		r := read(t, name, c[0])
@@ -112,5 +112,27 @@ func TestFingerprints(t *testing.T) {
 		{ID: "1", Subject: "Order 17 is late", Body: "Where is it?", Requester: "b@example.com"}:        false,
 	} {
 		same(t, other.Text()+other.Requester, other.Fingerprint() == original.Fingerprint(), copied)
+	}
+}
+
+func TestBrokenJSONIsNotGuessedAt(t *testing.T) {
+	r := read(t, "t.json", "{\"tickets\":[\n  {\"id\":1,\"body\":\"a\"},\n  {\"id\":2,\"body\":\"b\"c\"},\n  {\"id\":3,\"body\":\"c\"}\n]}")
+	same(t, "items", r.each(id), []string{"1"})
+	if len(r.notices) != 1 || !strings.HasPrefix(r.notices[0], "t.json:3: not valid JSON") || !strings.Contains(r.notices[0], "the rest of the file is not read") {
+		t.Errorf("got %q", r.notices)
+	}
+}
+
+func TestAValidReplacementCharacterIsText(t *testing.T) {
+	r := read(t, "t.csv", "id,body\n1,My name shows as \ufffd\n")
+	same(t, "text", r.each(body), []string{"My name shows as \ufffd"})
+	same(t, "notices", r.notices, nil)
+}
+
+func TestABinaryFileIsCalledThat(t *testing.T) {
+	for _, name := range []string{"t.csv", "t.json", "t.txt"} {
+		if r := read(t, name, "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR and more, much more"); len(r.faults) != 1 || !strings.Contains(r.faults[0], "is binary") {
+			t.Errorf("%s: got %+v", name, r)
+		}
 	}
 }
