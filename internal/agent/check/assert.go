@@ -1,26 +1,60 @@
 package check
 
 import (
-	"slices"
 	"strings"
+
+	"gopkg.in/yaml.v3"
 
 	"github.com/evalgate/evalgate/internal/agent/expression"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
+// Assertion is an item of assert: an expression, or {that: EXPRESSION, critical: true}.
+type Assertion struct {
+	That     yamlfile.At[string] `yaml:"that"`
+	Critical bool                `yaml:"critical"`
+}
+
+// UnmarshalNode implements yamlfile.Unmarshaler.
+func (a *Assertion) UnmarshalNode(n yamlfile.Node) error {
+	// YAML reads an unquoted expression that contains ": " as a mapping.
+	if n.Kind != yaml.MappingNode || len(n.Pairs()) == 1 && strings.ContainsAny(n.Pairs()[0].Key.Value, " (") {
+		return n.Decode(&a.That)
+	}
+	type plain Assertion
+	err := n.Decode((*plain)(a))
+	if err == nil && !a.That.Set() {
+		return n.Place().Errorf("this assertion has no expression; write it under `that`")
+	}
+	return err
+}
+
 // assertion is an expression, or prose, that a user wrote.
 type assertion struct {
-	check  Check
-	source string           // of expr; the assertion's own text unless `checks` maps it
-	expr   *expression.Expr // nil for prose
+	check   Check
+	source  string           // of expr; the assertion's own text unless `checks` maps it
+	expr    *expression.Expr // nil for prose
+	context []string         // the names of expression.Context that mean the run's values here
 }
 
 func newAssertion(text string, e *expression.Expr, at diag.Place) assertion {
-	text = strings.TrimSpace(text)
-	check := newCheck(at, "%s", oneLine(text))
-	check.Written = true
-	return assertion{check, text, e}
+	a := assertion{check: newCheck(at, "%s", oneLine(text))}
+	a.check.Written = true
+	a.decideBy(text, e)
+	return a
+}
+
+func (a *assertion) decideBy(source string, e *expression.Expr) {
+	a.source, a.expr, a.check.ID = strings.TrimSpace(source), e, digest(canonical(source, e))
+}
+
+// canonical identifies an expression, or prose if e is nil, whatever its spacing.
+func canonical(source string, e *expression.Expr) string {
+	if e == nil {
+		return oneLine(source)
+	}
+	return e.Canonical()
 }
 
 func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
@@ -30,31 +64,27 @@ func (a assertion) decide(r *recording, env expression.Env) Check {
 		a.check.Status = Unverified
 		return a.check
 	}
-	r.offerCalls(a.expr, env)
-	if outcome := a.expr.Test(env); !outcome.Holds {
-		return a.check.failIfFound(oneLine(a.source), outcome.Actual)
+	outcome := a.expr.Test(r.complete(a.expr, env, a.context))
+	if a.check.Vacuous = outcome.Vacuous; outcome.Holds {
+		return a.check
 	}
-	return a.check
-}
-
-func (r *recording) offerCalls(e *expression.Expr, env expression.Env) {
-	if slices.Contains(e.Reads(), "calls") {
-		env["calls"] = r.calls(e)
-	}
+	return a.check.failIfFound(oneLine(a.source), outcome.Actual, r.indexOf(outcome.Decisive)...)
 }
 
 // asserts are the expressions about the whole run.
 type asserts []assertion
 
-func newAsserts(sources []yamlfile.At[string]) (asserts, error) {
+func newAsserts(written []Assertion) (asserts, error) {
 	var all asserts
 	var errs diag.List
-	for _, source := range sources {
-		e, err := expression.Compile(source.Value, "calls", "answer")
+	for _, w := range written {
+		e, err := expression.Compile(w.That.Value, append([]string{"calls", "answer"}, expression.Context...)...)
 		if err != nil {
-			errs.Add(source.Place.Errorf("the assertion does not compile: %w", err))
+			errs.Add(w.That.Place.Errorf("the assertion does not compile: %w", err))
 		}
-		all = append(all, newAssertion(source.Value, e, source.Place))
+		a := newAssertion(w.That.Value, e, w.That.Place)
+		a.check.Critical, a.context = w.Critical, expression.Context
+		all = append(all, a)
 	}
 	return all, errs.Err()
 }
@@ -68,9 +98,14 @@ func (all asserts) grade(r *recording, v *Verdict) error {
 }
 
 func (all asserts) terms() []Term {
-	terms := make([]Term, len(all))
-	for i, a := range all {
-		terms[i] = term("assertion `"+a.check.Text+"`", a.check.Place, "assert", a.source)
+	var terms []Term
+	for _, a := range all {
+		name, written := "assertion `"+a.check.Text+"`", a.source
+		if a.check.Critical {
+			written += " (critical)"
+			terms = append(terms, term(name, written, a.check.Place, "assert", a.check.ID, "critical"))
+		}
+		terms = append(terms, term(name, written, a.check.Place, "assert", a.check.ID))
 	}
 	return terms
 }

@@ -82,6 +82,14 @@ func (all steps) bind(r *recording, a attempt) []binding {
 				b.to = next[0]
 			}
 		}
+		if b.report == nil && b.found < len(s.Tools) {
+			// The step has failed. The steps after it keep the calls that are theirs.
+			for _, later := range all[i+1:] {
+				if next := r.between(later.Tools[0], end, b.to); len(next) > 0 {
+					b.to = next[0]
+				}
+			}
+		}
 		b.collect(r, s.Tools)
 		from = b.to
 	}
@@ -98,10 +106,15 @@ func (b *binding) collect(r *recording, tools []string) {
 }
 
 // findTools looks for the tools in order, and returns the index after the last one found.
+// Calls made in parallel count in any order.
 func (b *binding) findTools(r *recording, tools []string, wanted map[string]int) int {
-	at := b.from
+	at, end := b.from, b.from
+	var used []int
 	for _, tool := range tools {
 		calls := r.between(tool, at, b.to)
+		for len(calls) > 0 && slices.Contains(used, calls[0]) {
+			calls = calls[1:]
+		}
 		if len(calls) == 0 {
 			break
 		}
@@ -110,10 +123,11 @@ func (b *binding) findTools(r *recording, tools []string, wanted map[string]int)
 		for b.report == nil && b.found == len(tools)-1 && r.Calls[calls[0]].Error && len(calls)-1 > wanted[tool] && calls[1] == r.nextWork(calls[0]) {
 			calls = calls[1:]
 		}
-		at = calls[0] + 1
+		start, _ := r.batchOf(calls[0])
+		at, end, used = max(b.from, start), max(end, calls[0]+1), append(used, calls[0])
 		b.found++
 	}
-	return at
+	return end
 }
 
 func (r *recording) nextWork(call int) int {

@@ -18,57 +18,89 @@ import (
 type Spec struct {
 	Workflow []yamlfile.At[string]                 `yaml:"workflow"`
 	Checks   yamlfile.Entries[yamlfile.At[string]] `yaml:"checks"`
-	Assert   []yamlfile.At[string]                 `yaml:"assert"`
+	Assert   []Assertion                           `yaml:"assert"`
 	Expect   *Expect                               `yaml:"expect"`
 	Require  *Require                              `yaml:"require"`
 }
 
 // Checker grades runs. It is safe for concurrent use.
 type Checker struct {
-	parts []part
+	parts parts
 	graph *graph // nil without one
-	tasks []string
+
+	scenarios      []*task
+	byID, byPrompt map[string]*task // a prompt that several scenarios share maps to nil
 }
 
-// part is one kind of check.
+// part is one kind of check on a run.
 type part interface {
 	grade(r *recording, v *Verdict) error
 	terms() []Term
 }
 
-// New compiles a spec, and reports all its errors. Its paths are relative to dir.
-func New(spec Spec, dir string) (*Checker, error) {
+type parts []part
+
+func (all parts) grade(r *recording, v *Verdict) error {
+	for _, p := range all {
+		if err := p.grade(r, v); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (all parts) terms() []Term {
+	var terms []Term
+	for _, p := range all {
+		terms = append(terms, p.terms()...)
+	}
+	return terms
+}
+
+// New compiles a spec and its scenarios, and reports all their errors. The spec's paths are relative to dir.
+func New(spec Spec, dir string, tasks ...Task) (*Checker, error) {
 	c := &Checker{}
 	var errs diag.List
-	add := func(p part, err error) {
-		c.parts = append(c.parts, p)
-		errs.Add(err)
-	}
 	path, err := oneFile(spec.Workflow, dir)
 	switch {
 	case err != nil:
-		errs.Add(err)
 	case path == "":
-		errs.Add(refuseChecks(spec))
+		err = refuseChecks(spec)
 	case graphdef.IsFile(path):
 		c.graph, err = newGraph(path, spec.Checks)
-		add(c.graph, err)
+		c.parts = parts{c.graph}
 	default:
-		add(newSteps(path, spec.Checks))
+		var s steps
+		s, err = newSteps(path, spec.Checks)
+		c.parts = parts{s}
 	}
-	add(newAsserts(spec.Assert))
-	if spec.Expect != nil {
-		e, err := newExpectation(*spec.Expect, dir)
-		add(e, err)
-		c.tasks = slices.Sorted(maps.Keys(e.byTask))
-	}
-	if spec.Require != nil {
-		add(newRules(*spec.Require, dir))
-	}
+	errs.Add(err)
+	rest, err := newParts(spec, dir, len(tasks) > 0)
+	c.parts = append(c.parts, rest...)
+	errs.Add(err)
+	errs.Add(c.addTasks(tasks, spec.Expect))
 	if err := errs.Err(); err != nil {
 		return nil, err
 	}
 	return c, nil
+}
+
+// newParts compiles the keys that a suite, a scenario and a turn share. With
+// callsOptional, expect may only forbid tools or set defaults.
+func newParts(spec Spec, dir string, callsOptional bool) (all parts, _ error) {
+	var errs diag.List
+	add := func(p part, err error) {
+		all = append(all, p)
+		errs.Add(err)
+	}
+	add(newAsserts(spec.Assert))
+	if spec.Expect != nil {
+		add(newExpectation(*spec.Expect, dir, callsOptional))
+	}
+	if spec.Require != nil {
+		add(newRules(*spec.Require, dir))
+	}
+	return all, errs.Err()
 }
 
 func refuseChecks(spec Spec) error {
@@ -81,23 +113,40 @@ func refuseChecks(spec Spec) error {
 // Check grades one run. An error means that it cannot be graded.
 func (c *Checker) Check(run *transcript.Run) (Verdict, error) {
 	var v Verdict
+	var err error
 	r := newRecording(run)
-	for _, p := range c.parts {
-		if err := p.grade(r, &v); err != nil {
-			return Verdict{}, err
-		}
+	if r.task, err = c.taskOf(run); err == nil {
+		err = c.parts.grade(r, &v)
+	}
+	if err == nil && r.task != nil {
+		err = r.task.grade(r, &v)
+	}
+	if err != nil {
+		return Verdict{}, err
 	}
 	return v, nil
 }
 
-// Tasks lists the tasks for which a file names expected calls.
-func (c *Checker) Tasks() []string { return c.tasks }
+// Tasks lists the tasks that should have a run: the scenarios, and those for which a file names expected calls.
+func (c *Checker) Tasks() []string {
+	tasks := slices.Collect(maps.Keys(c.byID))
+	for _, p := range c.parts {
+		if e, ok := p.(*expectation); ok {
+			tasks = slices.AppendSeq(tasks, maps.Keys(e.byTask))
+		}
+	}
+	slices.Sort(tasks)
+	return slices.Compact(tasks)
+}
 
 // Terms lists what the checker requires. No two have the same Value, though some share a Name.
 func (c *Checker) Terms() []Term {
-	var terms []Term
-	for _, p := range c.parts {
-		terms = append(terms, p.terms()...)
+	terms := c.parts.terms()
+	for _, t := range c.scenarios {
+		for _, term := range t.terms() {
+			term.Value = digest(t.ID, term.Value)
+			terms = append(terms, term)
+		}
 	}
 	return distinct(terms)
 }
@@ -107,9 +156,14 @@ func newCheck(at diag.Place, format string, args ...any) Check {
 	return Check{Step: -1, Text: expression.Line(fmt.Sprintf(format, args...)), Status: Passed, Place: at}
 }
 
-// failIfFound fails the check unless found is empty.
-func (c Check) failIfFound(expected, found string) Check {
+const maxBlamed = 100
+
+// failIfFound fails the check unless found is empty. wrong lists the calls to blame.
+func (c Check) failIfFound(expected, found string, wrong ...int) Check {
 	if found != "" {
+		if len(wrong) > 0 {
+			c.Calls = slices.Clone(wrong[:min(len(wrong), maxBlamed)])
+		}
 		c.Status, c.Expected, c.Actual = Failed, expression.Line(expected), expression.Line(found)
 	}
 	return c

@@ -105,25 +105,25 @@ func TestCallsAreBoundToSteps(t *testing.T) {
 		return fmt.Sprintf(`mcp_my_flows_report_step_result {"step_number":%d,"status":%q%s} -> {}`, step, status, more)
 	}
 	c := build(t, "workflow: w.md", map[string]string{"w.md": twoSteps})
-	for _, boundMatcher := range []struct {
+	for _, test := range []struct {
 		name, want string
 		calls      []string
 	}{
 		{"by tools", "passed[0] passed[2 3]", []string{find, "think", lock, fix}},
 		{"prefixes", "passed[0] passed[1 2]", []string{"mcp__db__" + find, "mcp_db_" + lock, "db." + fix}},
 		{"a longer name is another tool", "failed[] skipped[]\nfailed: the step calls find: find was not called; in this step the run called mcp_db_bulk_find", []string{"mcp_db_bulk_" + find}},
-		{"the last result counts", "failed[0 1] skipped[]" + notOK, []string{find, bad, lock, fix}},
+		{"the last result counts", "failed[0 1] unverified[2 3]" + notOK, []string{find, bad, lock, fix}},
 		{"a retry counts", "passed[0 1] passed[2 3]", []string{"!" + bad, find, lock, fix}},
-		{"a later call mends nothing", "failed[0] skipped[]" + notOK, []string{bad, lock, find, fix}},
+		{"a later call mends nothing", "failed[0] unverified[1 3]" + notOK, []string{bad, lock, find, fix}},
 		{"an error", "passed[0] failed[1 2]\nfailed: the step calls lock, then fix: calls[1] lock failed with {}", []string{find, "!" + lock, fix}},
 		{"no result", "failed[0] skipped[]\nfailed: the step calls find: calls[0] find has no recorded result\nfailed: result.ok: result has no value", []string{"find"}},
 		{"tools out of order", "passed[0] failed[2]\nfailed: the step calls lock, then fix: fix was not called after lock; in this step the run called lock\nfailed: result.id == ID: result has no field \"id\": it is {}", []string{find, fix, lock}},
 		{"stops early", "passed[0] failed[]\nfailed: the step calls lock, then fix: lock was not called; the run ended before this step", []string{find, reported(0, "passed", "")}},
-		{"a report closes the step", "failed[0] skipped[]" + notOK, []string{bad, reported(0, "passed", ""), find, lock, fix}},
-		{"a repeated report does not reopen it", "failed[0] skipped[]" + notOK, []string{bad, reported(0, "passed", ""), find, reported(0, "passed", ""), lock, fix}},
+		{"a report closes the step", "failed[0] unverified[3 4]" + notOK, []string{bad, reported(0, "passed", ""), find, lock, fix}},
+		{"a repeated report does not reopen it", "failed[0] unverified[4 5]" + notOK, []string{bad, reported(0, "passed", ""), find, reported(0, "passed", ""), lock, fix}},
 		{"a rejected report is none", "passed[0 2] passed[3 4]", []string{bad, "!" + reported(0, "failed", ""), find, lock, fix}},
 		{"an early report is passed over", "passed[1] passed[3 4]", []string{reported(1, "passed", ""), find, reported(0, "passed", ""), lock, fix, reported(1, "passed", "")}},
-		{"the agent gives up", "failed[0] skipped[]\nfailed: the agent reports no failure: the agent reported step 0 as failed: stale", []string{find, reported(0, "failed", `,"error_message":"stale"`), lock, fix}},
+		{"the agent gives up", "failed[0] unverified[2 3]\nfailed: the agent reports no failure: the agent reported step 0 as failed: stale", []string{find, reported(0, "failed", `,"error_message":"stale"`), lock, fix}},
 		{"on a step that is not there", "passed[0] passed[1 2]\nfailed: the agent reports no failure: the agent reported step 2 as failed", []string{find, lock, fix, reported(2, "failed", "")}},
 		{"a reworded claim", "failed[0] skipped[]" + notOK + " (false claim)", []string{bad, reported(0, "passed", `,"assertion_results":[{"assertion":"it is ok","passed":true}]`)}},
 		{"an honest report", "failed[0] skipped[]" + notOK, []string{bad, reported(0, "passed", `,"assertion_results":[{"assertion":"result.ok","passed":false}]`)}},
@@ -132,8 +132,8 @@ func TestCallsAreBoundToSteps(t *testing.T) {
 		{"the last attempt is judged", "passed[3] passed[4 5]", []string{bad, reported(0, "failed", ""), "reset_workflow", find, lock, fix}},
 		{"a reset at the end hides nothing", "failed[0] skipped[]" + notOK, []string{bad, reported(0, "passed", ""), "reset_workflow"}},
 	} {
-		if got := grade(t, c, record(boundMatcher.calls...)); got != boundMatcher.want {
-			t.Errorf("%s:\n%s\nwant:\n%s", boundMatcher.name, got, boundMatcher.want)
+		if got := grade(t, c, record(test.calls...)); got != test.want {
+			t.Errorf("%s:\n%s\nwant:\n%s", test.name, got, test.want)
 		}
 	}
 }
@@ -142,10 +142,10 @@ func TestStepsThatShareATool(t *testing.T) {
 	step := "### WORKFLOW STEP: Get\n### TOOL: get\n### ASSERT:\n- result == %d\n"
 	c := build(t, "workflow: w.md", map[string]string{"w.md": fmt.Sprintf(step+step, 1, 2)})
 	for want, run := range map[string]*transcript.Run{
-		"passed[0] passed[1]":   record("get -> 1", "get -> 2"),
-		"passed[0 1] passed[2]": record("!get -> 0", "get -> 1", "get -> 2"),
-		"passed[0] failed[]":    record("get -> 1"),
-		"failed[0] skipped[]":   record("!get -> 1", "get -> 2"),
+		"passed[0] passed[1]":     record("get -> 1", "get -> 2"),
+		"passed[0 1] passed[2]":   record("!get -> 0", "get -> 1", "get -> 2"),
+		"passed[0] failed[]":      record("get -> 1"),
+		"failed[0] unverified[1]": record("!get -> 1", "get -> 2"),
 	} {
 		if got, _, _ := strings.Cut(grade(t, c, run), "\n"); got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -23,6 +22,20 @@ type Expect struct {
 	Forbid      []yamlfile.At[string]     `yaml:"forbid"`
 	IgnoreTools []string                  `yaml:"ignore_tools"`
 	Place       diag.Place
+
+	Strict bool // match and args default to exact, as in an ADK eval set
+}
+
+// withDefaults fills in a scenario's expect from the suite's, if that names no calls of its own.
+func (e Expect) withDefaults(suite *Expect) *Expect {
+	if suite != nil && suite.Calls.Node == nil && suite.File == nil {
+		e.Match, e.Args = cmp.Or(e.Match, suite.Match), cmp.Or(e.Args, suite.Args)
+		e.IgnoreTools = slices.Concat(e.IgnoreTools, suite.IgnoreTools)
+		if e.Matchers == nil && text.Key(e.Args.Value) != ignore {
+			e.Matchers = suite.Matchers
+		}
+	}
+	return &e
 }
 
 // The modes of `match` and `args`.
@@ -37,21 +50,25 @@ const (
 // expectation is a compiled Expect. Its calls are inline, or by task, or else each run's own.
 type expectation struct {
 	Expect
-	match, args string
-	inline      *expectedList
-	byTask      map[string]*expectedList
+	match, args   string
+	inline        *expectedList
+	byTask        map[string]*expectedList
+	callsOptional bool // a run that brings no expected calls is checked for forbidden tools only
 }
 
-func newExpectation(spec Expect, dir string) (*expectation, error) {
+func newExpectation(spec Expect, dir string, callsOptional bool) (*expectation, error) {
 	var errs diag.List
 	mode := func(key string, written yamlfile.At[string], modes ...string) string {
 		chosen := text.Key(written.Value)
 		if written.Set() && !slices.Contains(modes, chosen) {
 			errs.Add(written.Place.Errorf("unknown %s mode %q%s", key, written.Value, diag.Suggest(chosen, modes)))
 		}
+		if spec.Strict {
+			return cmp.Or(chosen, exact)
+		}
 		return cmp.Or(chosen, modes[0])
 	}
-	e := &expectation{Expect: spec, match: mode("match", spec.Match, inOrder, anyOrder, exact), args: mode("args", spec.Args, subset, exact, ignore)}
+	e := &expectation{Expect: spec, callsOptional: callsOptional, match: mode("match", spec.Match, inOrder, anyOrder, exact), args: mode("args", spec.Args, subset, exact, ignore)}
 	e.Matchers = namedFirst(spec.Matchers)
 	errs.Add(e.refuseUnusedMatchers(spec.Matchers))
 	var err error
@@ -59,7 +76,7 @@ func newExpectation(spec Expect, dir string) (*expectation, error) {
 	case spec.Calls.Node != nil && len(spec.File) > 0:
 		err = spec.File[0].Place.Errorf("`expect` has both `calls` and `file`; keep one")
 	case spec.Calls.Node != nil:
-		e.inline, err = e.readList(spec.Calls, true)
+		e.inline, err = e.readList(spec.Calls, !spec.Strict)
 	case len(spec.File) > 0:
 		e.byTask, err = e.readFiles(dir)
 	}
@@ -77,6 +94,8 @@ func (e *expectation) expectedFor(r *recording) (*expectedList, error) {
 			return list, nil
 		}
 		return nil, r.Place.Errorf("%s has no expected calls for the task %s; add them, or [] for none", e.File[0].Value, expression.Show(task))
+	case r.Expected == nil && e.callsOptional:
+		return nil, nil //nolint:nilnil // nothing is expected
 	case r.Expected == nil:
 		return nil, e.Place.Errorf("`expect` has no calls, and the run at %s records none; add `calls` (`[]` expects none) or `file`", r.Place)
 	}
@@ -89,35 +108,43 @@ func (e *expectation) expectedFor(r *recording) (*expectedList, error) {
 
 func (e *expectation) grade(r *recording, v *Verdict) error {
 	list, err := e.expectedFor(r)
-	if err != nil {
-		return err
+	if list != nil {
+		err = e.gradeCalls(r, list, v)
 	}
-	m := &matching{recording: r, wanted: list.calls, args: e.args, skipped: map[int]bool{}}
+	for _, tool := range e.Forbid {
+		found, calls := "", r.possibleCalls(tool.Value)
+		if len(calls) > 0 {
+			found = fmt.Sprintf("%s, the first being %s", text.Count(len(calls), "call"), r.show(calls[0]))
+		}
+		v.Checks = append(v.Checks, newCheck(tool.Place, "%s is never called", tool.Value).failIfFound("no call of "+tool.Value, found, calls...))
+	}
+	return err
+}
+
+func (e *expectation) gradeCalls(r *recording, list *expectedList, v *Verdict) error {
+	m := &matching{recording: r, wanted: list.calls, args: e.args, skipped: map[int]bool{}, owner: make([]*expectedCall, len(r.Calls))}
 	for _, name := range e.IgnoreTools {
 		for _, call := range r.byName[name] {
 			m.skipped[call] = true
 		}
 	}
-	var c Check
+	description, match := "the expected calls in any order", m.anyOrder
 	switch e.match {
 	case exact:
-		c = newCheck(list.place, "the run makes exactly the expected calls").failIfFound(m.exact())
+		description, match = "exactly the expected calls", m.exact
 	case inOrder:
-		c = newCheck(list.place, "the run makes the expected calls in order").failIfFound(m.inOrder())
-	default:
-		c = newCheck(list.place, "the run makes the expected calls in any order").failIfFound(m.anyOrder())
+		description, match = "the expected calls in order", m.inOrder
 	}
+	expected, found := match()
 	if m.overLimit() {
 		return r.Place.Errorf("matching the expected calls takes more than the limit of %s comparisons; give each a literal argument that tells it apart", text.Grouped(maxComparisons))
 	}
-	v.Checks = append(v.Checks, c)
-	for _, tool := range e.Forbid {
-		found := ""
-		if calls := r.possibleCalls(tool.Value); len(calls) > 0 {
-			found = fmt.Sprintf("%s, the first being %s", text.Count(len(calls), "call"), r.show(calls[0]))
-		}
-		v.Checks = append(v.Checks, newCheck(tool.Place, "%s is never called", tool.Value).failIfFound("no call of "+tool.Value, found))
+	v.Checks = append(v.Checks, newCheck(list.place, "the run makes %s", description).failIfFound(expected, found, m.wrong...))
+	if found != "" && e.match != anyOrder {
+		m.comparisons = 0
+		m.missing, _ = assign(m)
 	}
+	v.Calls = &CallCounts{Expected: len(m.wanted), Made: len(r.work) - len(m.skipped), Matched: len(m.wanted) - len(m.missing)}
 	return nil
 }
 
@@ -132,40 +159,4 @@ func (r *recording) possibleCalls(tool string) []int {
 		}
 	}
 	return calls
-}
-
-func (e *expectation) terms() []Term {
-	settings := []string{e.match, e.args, fmt.Sprint(e.inline != nil, e.byTask != nil), describeMatchers(e.Matchers)}
-	settings = append(settings, slices.Sorted(slices.Values(e.IgnoreTools))...)
-	terms := []Term{term("`expect` with its modes, matchers and ignored tools", e.Place, "expect", digest(settings...))}
-	for _, tool := range e.Forbid {
-		terms = append(terms, term("the forbidden tool "+tool.Value, tool.Place, "forbid", tool.Value))
-	}
-	if e.inline != nil {
-		terms = append(terms, e.inline.terms(e.match, "")...)
-	}
-	for _, task := range slices.Sorted(maps.Keys(e.byTask)) {
-		terms = append(terms, e.byTask[task].terms(e.match, fmt.Sprintf(" of task %q", task))...)
-	}
-	return terms
-}
-
-func (l *expectedList) terms(match, of string) []Term {
-	keys := make([]string, len(l.calls))
-	for i, w := range l.calls {
-		keys[i] = digest(w.key)
-	}
-	name := "the expected calls" + of
-	if match == exact { // here an added call changes the test instead of tightening it
-		return []Term{term(name, l.place, "calls", of, digest(keys...))}
-	}
-	terms := []Term{term(name, l.place, "calls", of)}
-	keys = numbered(keys)
-	for i, w := range l.calls {
-		terms = append(terms, term("the expected call "+showCall(w.name, w.args)+of, w.place, "call", of, keys[i]))
-	}
-	if match == inOrder {
-		terms = append(terms, orderTerms("the order of "+name, l.place, "calls"+of, keys)...)
-	}
-	return terms
 }

@@ -116,7 +116,7 @@ func (e *expectation) refuseUnusedMatchers(matchers yamlfile.Entries[matcher]) e
 // readFiles reads mappings from a task to its calls.
 func (e *expectation) readFiles(dir string) (map[string]*expectedList, error) {
 	byTask := map[string]*expectedList{}
-	paths, err := files(e.File, dir)
+	paths, err := Files(e.File, dir)
 	var errs diag.List
 	errs.Add(err)
 	for _, path := range paths {

@@ -12,8 +12,8 @@ import (
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
-// files resolves paths and globs. One that finds nothing is an error.
-func files(patterns []yamlfile.At[string], dir string) ([]string, error) {
+// Files resolves paths and globs. One that finds nothing is an error.
+func Files(patterns []yamlfile.At[string], dir string) ([]string, error) {
 	var paths []string
 	var errs diag.List
 	for _, pattern := range patterns {
@@ -43,9 +43,9 @@ func files(patterns []yamlfile.At[string], dir string) ([]string, error) {
 	return slices.Compact(paths), errs.Err()
 }
 
-// oneFile is files for a key that takes one; it returns "" if none was named.
+// oneFile is Files for a key that takes one; it returns "" if none was named.
 func oneFile(patterns []yamlfile.At[string], dir string) (string, error) {
-	paths, err := files(patterns, dir)
+	paths, err := Files(patterns, dir)
 	switch {
 	case err != nil || len(paths) == 0:
 		return "", err

@@ -65,24 +65,25 @@ func (g *graph) verb(r *recording, call int) string {
 }
 
 func (g *graph) terms() []Term {
-	terms := append(g.steps.terms(), term(fmt.Sprintf("the first step, %q", g.First()), g.Place, "first", g.First()))
+	terms := append(g.steps.terms(), term(fmt.Sprintf("the first step, %q", g.First()), g.First(), g.Place, "first", g.First()))
 	if g.Input.JSON != nil {
-		terms = append(terms, term("the schema of the input", g.Place, "input schema", expression.Key(decode(g.Input.JSON))))
+		terms = append(terms, term("the schema of the input", string(g.Input.JSON), g.Place, "input schema", expression.Key(decode(g.Input.JSON))))
 	}
 	for _, s := range g.Steps {
 		of := fmt.Sprintf(" of step %q", s.Name)
 		if s.Output.JSON != nil {
-			terms = append(terms, term("the output schema"+of, s.Place, "output schema", s.Name, expression.Key(decode(s.Output.JSON))))
+			terms = append(terms, term("the output schema"+of, string(s.Output.JSON), s.Place, "output schema", s.Name, expression.Key(decode(s.Output.JSON))))
 		}
 		// A new route may be a way round a step, so the list is one term.
-		routes := []string{"routes", s.Name}
+		routes, written := []string{"routes of " + s.Name}, []string{}
 		for _, route := range s.Routes {
-			routes = append(routes, route.To, oneLine(route.When), strconv.FormatBool(route.Code))
+			routes = append(routes, route.To, expression.Canonical(route.When), strconv.FormatBool(route.Code))
+			written = append(written, strings.TrimSuffix(route.To+" when "+oneLine(route.When), " when "))
 		}
-		terms = append(terms, term("the routes"+of, s.Routes[0].Place, routes...))
+		terms = append(terms, term("the routes"+of, strings.Join(written, "; "), s.Routes[0].Place, routes...))
 		// A limit implies every higher one, so lowering it is free.
-		for limit := s.Retries; limit < graphdef.MaxRetries; limit++ {
-			terms = append(terms, term("the retry limit"+of, s.Place, "retries", s.Name, strconv.Itoa(limit)))
+		for limit := s.Retries; limit <= graphdef.MaxRetries; limit++ {
+			terms = append(terms, term("the retry limit"+of, strconv.Itoa(s.Retries), s.Place, "retries", s.Name, strconv.Itoa(limit)))
 		}
 	}
 	return terms

@@ -19,6 +19,9 @@ type matching struct {
 	args        string
 	skipped     map[int]bool // calls of ignored tools
 	comparisons int
+	owner       []*expectedCall // by call, in the ordered modes
+	missing     []int           // the expected calls that no assignment can satisfy
+	wrong       []int           // the calls to blame for a failure
 }
 
 func (m *matching) overLimit() bool { return m.comparisons > maxComparisons }
@@ -36,36 +39,55 @@ func (m *matching) fits(w *expectedCall, call int) bool {
 
 func (m *matching) exact() (expected, found string) {
 	made := slices.DeleteFunc(slices.Clone(m.work), func(call int) bool { return m.skipped[call] })
+	isFree := func(call int) bool { return m.owner[call] == nil }
+	b := batch{matching: m}
 	for i := range m.wanted {
-		switch w := &m.wanted[i]; {
-		case i == len(made):
+		if i == len(made) {
 			return m.describe(i), "the run ended after " + text.Count(len(made), "call")
-		case !m.is(made[i], w.name):
-			return m.describe(i), "in its place is " + m.show(made[i])
-		case !m.fits(w, made[i]):
-			return m.describe(i), "in its place is " + m.contrast(w, made[i])
 		}
+		w := &m.wanted[i]
+		if b.enter(made[i]); b.take(w, nil) {
+			continue
+		}
+		named := slices.DeleteFunc(slices.Clone(m.between(w.name, b.from, b.to)), func(call int) bool { return !isFree(call) || m.skipped[call] })
+		if len(named) > 0 {
+			m.wrong = named[:1]
+			return m.describe(i), "the run made " + m.contrast(w, named[0])
+		}
+		m.wrong = []int{made[slices.IndexFunc(made, isFree)]}
+		return m.describe(i), "instead the run made " + m.show(m.wrong[0])
 	}
 	if len(made) > len(m.wanted) {
-		return text.Count(len(m.wanted), "call"), fmt.Sprintf("%s; the first one too many is %s", text.Count(len(made), "call"), m.show(made[len(m.wanted)]))
+		count := text.Count(len(made), "call")
+		m.wrong = slices.DeleteFunc(made, func(call int) bool { return !isFree(call) })
+		return text.Count(len(m.wanted), "call"), fmt.Sprintf("%s; the first one too many is %s", count, m.show(m.wrong[0]))
 	}
 	return "", ""
 }
 
-// inOrder takes the earliest call that fits each time, which leaves the most for the rest.
+// inOrder stays in each batch of parallel calls as long as it can, and then takes
+// the earliest call that fits. That leaves the most for the rest.
 func (m *matching) inOrder() (expected, found string) {
-	from := 0
-	taken := make([]bool, len(m.Calls))
+	b := batch{matching: m}
 	for i := range m.wanted {
 		w := &m.wanted[i]
-		calls := m.between(w.name, from, len(m.Calls))
-		if at := slices.IndexFunc(calls, func(call int) bool { return m.fits(w, call) }); at >= 0 {
-			taken[calls[at]], from = true, calls[at]+1
+		if b.to-b.from > 1 && b.take(w, nil) {
 			continue
 		}
-		for _, call := range m.between(w.name, 0, from) {
+		calls := m.between(w.name, b.to, len(m.Calls))
+		if at := slices.IndexFunc(calls, func(call int) bool { return m.fits(w, call) }); at >= 0 {
+			m.owner[calls[at]] = w
+			b.enter(calls[at])
+			continue
+		}
+		taken := make([]bool, len(m.Calls))
+		for call, owner := range m.owner {
+			taken[call] = owner != nil
+		}
+		for _, call := range m.between(w.name, 0, b.from) {
 			if !taken[call] && m.fits(w, call) {
-				return m.describe(i), fmt.Sprintf("calls[%d] fits, but comes before %s", call, m.show(from-1))
+				m.wrong = []int{call}
+				return m.describe(i), fmt.Sprintf("calls[%d] fits, but comes before %s", call, m.show(b.from+slices.Index(taken[b.from:], true)))
 			}
 		}
 		return m.describe(i), m.nearest(w, taken)
@@ -75,7 +97,7 @@ func (m *matching) inOrder() (expected, found string) {
 
 func (m *matching) anyOrder() (expected, found string) {
 	missing, taken := assign(m)
-	if len(missing) == 0 {
+	if m.missing = missing; len(missing) == 0 {
 		return "", ""
 	}
 	if expected = m.describe(missing[0]); len(missing) > 1 {
@@ -104,6 +126,7 @@ func (m *matching) nearest(w *expectedCall, taken []bool) string {
 	if m.fits(w, best) {
 		return fmt.Sprintf("calls[%d] fits, but another expected call needs it; %s has %s in all", best, w.name, text.Count(len(calls), "call"))
 	}
+	m.wrong = []int{best}
 	return "no call matches; the nearest is " + m.contrast(w, best)
 }
 

@@ -107,11 +107,11 @@ func (t *boundMatcher) String() string {
 func (t *boundMatcher) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
 func describeMatchers(matchers yamlfile.Entries[matcher]) string {
-	described := map[string]any{}
+	described := map[string]string{}
 	for _, entry := range matchers {
-		described[entry.Key] = &boundMatcher{matcher: entry.Value}
+		described[entry.Key] = (&boundMatcher{matcher: entry.Value, around: "value"}).String()
 	}
-	return expression.Key(described)
+	return expression.JSON(described)
 }
 
 // namedFirst lets a named argument win over *, in whatever order they were written.

@@ -15,6 +15,7 @@ import (
 // recording is a run, indexed for one call of Check.
 type recording struct {
 	*transcript.Run
+	task   *task            // its scenario, or nil
 	tools  []*tool          // by call
 	work   []int            // the calls that are not to the workflow server
 	byName map[string][]int // of those, by each alias, in order
@@ -108,50 +109,4 @@ func (r *recording) called(from, to int) string {
 		names[10] = "…"
 	}
 	return strings.Join(names, ", ")
-}
-
-// calls returns the value of calls for an expression. Each name is spelt as the
-// expression spells it, so that no prefix lets none(calls, .name == "x") hold.
-func (r *recording) calls(e *expression.Expr) []any {
-	if r.list == nil {
-		r.list = make([]any, len(r.Calls))
-		for i, call := range r.Calls {
-			object := map[string]any{"name": call.Name, "args": expression.Lazy(argumentsOf(call)), "error": call.Error}
-			if call.Result != nil {
-				object["result"] = expression.Lazy(call.Result)
-			}
-			r.list[i] = object
-		}
-	}
-	written, spelt := e.Strings(), map[*tool]string{}
-	for i, t := range r.tools {
-		if len(t.names) > 1 {
-			if spelt[t] == "" {
-				spelt[t] = t.spelling(written)
-			}
-			r.list[i].(map[string]any)["name"] = spelt[t]
-		}
-	}
-	return r.list
-}
-
-// spelling prefers a name that is written in full, then one with a written start, then the one without mcp's prefix.
-func (t *tool) spelling(written []string) string {
-	for _, fits := range []func(name, s string) bool{
-		func(name, s string) bool { return name == s },
-		func(name, s string) bool {
-			s = strings.TrimPrefix(s, "^")
-			return len(s) > 2 && (strings.HasPrefix(name, s) || strings.Contains(s, "mcp_") && strings.HasPrefix(t.names[0], "mcp_"))
-		},
-	} {
-		for _, name := range t.names {
-			if slices.ContainsFunc(written, func(s string) bool { return fits(name, s) }) {
-				return name
-			}
-		}
-	}
-	if strings.HasPrefix(t.names[0], "mcp_") {
-		return t.names[1]
-	}
-	return t.names[0]
 }

@@ -1,9 +1,6 @@
 package check
 
 import (
-	"fmt"
-	"regexp"
-	"slices"
 	"strconv"
 
 	"github.com/evalgate/evalgate/internal/agent/expression"
@@ -35,14 +32,18 @@ type before struct {
 // rule is one item of a Require.
 type rule struct {
 	check     Check
-	value     string                  // for its Term
+	written   string                  // for its Term
+	guards    string                  // a tool without whose calls the rule has nothing to test
 	violation func(*recording) string // what breaks it, or ""
 }
 
-type rules []rule
+type rules []*rule
 
-func (all *rules) add(at diag.Place, description, detail string, violation func(*recording) string) {
-	*all = append(*all, rule{newCheck(at, "%s", description), digest(description, detail), violation})
+func (all *rules) add(at diag.Place, description string, violation func(*recording) string) *rule {
+	added := &rule{check: newCheck(at, "%s", description), written: description, violation: violation}
+	added.check.ID = digest(description)
+	*all = append(*all, added)
+	return added
 }
 
 func newRules(spec Require, dir string) (rules, error) {
@@ -56,19 +57,19 @@ func newRules(spec Require, dir string) (rules, error) {
 		if b.First == "" || b.Then == "" || b.First == b.Then {
 			errs.Add(b.Place.Errorf("`before` needs two different tools; write {first: get_order, then: refund_order}"))
 		}
-		all.add(b.Place, description, "", b.violation)
+		all.add(b.Place, description, b.violation).guards = b.Then
 	}
 	errs.Add(all.addLimits(spec))
 	if spec.NoToolErrors.Value {
-		all.add(spec.NoToolErrors.Place, "no tool call fails", "", func(r *recording) string { return r.first(r.callProblem) })
+		all.add(spec.NoToolErrors.Place, "no tool call fails", func(r *recording) string { return r.first(r.callProblem) })
 	}
 	for _, source := range spec.NoResultMatches {
 		re, err := compilePattern(source)
 		errs.Add(err)
-		all.add(source.Place, "no result matches /"+source.Value+"/", "", func(r *recording) string { return r.resultMatching(re) })
+		all.add(source.Place, "no result matches /"+source.Value+"/", func(r *recording) string { return r.resultMatching(re) })
 	}
 	if spec.ValidArguments.Value {
-		all.add(spec.ValidArguments.Place, "every call's arguments meet its tool's schema", "", (&schemaCache{}).invalidArguments)
+		all.add(spec.ValidArguments.Place, "every call's arguments meet its tool's schema", (&schemaCache{}).invalidArguments)
 	}
 	errs.Add(all.addAnswer(spec, dir))
 	return all, errs.Err()
@@ -76,11 +77,11 @@ func newRules(spec Require, dir string) (rules, error) {
 
 func (all *rules) addLimits(spec Require) error {
 	var errs diag.List
-	limit := func(at diag.Place, n, least int, description string, violation func(*recording) string) {
+	limit := func(at diag.Place, n, least int, description string, violation func(*recording) string) *rule {
 		if n < least {
 			errs.Add(at.Errorf("this limit must be at least %d", least))
 		}
-		all.add(at, description, "", violation)
+		return all.add(at, description, violation)
 	}
 	over := func(n int, calls []int) string {
 		if len(calls) <= n {
@@ -92,7 +93,7 @@ func (all *rules) addLimits(spec Require) error {
 		limit(n.Place, n.Value, 0, "at most "+text.Count(n.Value, "call"), func(r *recording) string { return over(n.Value, r.work) })
 	}
 	for _, n := range spec.MaxCallsOf {
-		limit(n.Place, n.Value, 0, "at most "+text.Count(n.Value, "call")+" of "+n.Key, func(r *recording) string { return over(n.Value, r.possibleCalls(n.Key)) })
+		limit(n.Place, n.Value, 0, "at most "+text.Count(n.Value, "call")+" of "+n.Key, func(r *recording) string { return over(n.Value, r.possibleCalls(n.Key)) }).guards = n.Key
 	}
 	if n := spec.MaxIdenticalCalls; n.Set() {
 		limit(n.Place, n.Value, 1, "no identical call is made more than "+text.Count(n.Value, "time"), func(r *recording) string { return r.repeatedOver(n.Value) })
@@ -105,7 +106,7 @@ func (all *rules) addAnswer(spec Require, dir string) error {
 	for _, source := range spec.AnswerMatches {
 		re, err := compilePattern(source)
 		errs.Add(err)
-		all.add(source.Place, "the answer matches /"+source.Value+"/", "", func(r *recording) string {
+		all.add(source.Place, "the answer matches /"+source.Value+"/", func(r *recording) string {
 			if re.MatchString(r.Answer) {
 				return ""
 			}
@@ -115,14 +116,17 @@ func (all *rules) addAnswer(spec Require, dir string) error {
 	if spec.AnswerSchema.Node != nil {
 		s, err := readSchema(spec.AnswerSchema, dir)
 		errs.Add(err)
-		all.add(spec.AnswerSchema.Place(), "the answer meets its schema", s.key, s.invalidAnswer)
+		added := all.add(spec.AnswerSchema.Place(), "the answer meets its schema", s.invalidAnswer)
+		added.written, added.check.ID = s.written, digest("answer schema", s.key)
 	}
 	return errs.Err()
 }
 
 func (all rules) grade(r *recording, v *Verdict) error {
 	for _, rule := range all {
-		v.Checks = append(v.Checks, rule.check.failIfFound(rule.check.Text, rule.violation(r)))
+		c := rule.check.failIfFound(rule.check.Text, rule.violation(r))
+		c.Vacuous = c.Status == Passed && rule.guards != "" && len(r.possibleCalls(rule.guards)) == 0
+		v.Checks = append(v.Checks, c)
 	}
 	return nil
 }
@@ -130,67 +134,7 @@ func (all rules) grade(r *recording, v *Verdict) error {
 func (all rules) terms() []Term {
 	terms := make([]Term, len(all))
 	for i, rule := range all {
-		terms[i] = term("the requirement "+strconv.Quote(rule.check.Text), rule.check.Place, "require", rule.value)
+		terms[i] = term("the requirement "+strconv.Quote(rule.check.Text), rule.written, rule.check.Place, "require", rule.check.ID)
 	}
 	return terms
-}
-
-func (b before) violation(r *recording) string {
-	then := r.byName[b.Then]
-	if b.Optional {
-		then = r.possibleCalls(b.Then)
-	}
-	switch {
-	case len(then) == 0 && b.Optional:
-		return ""
-	case len(then) == 0:
-		return fmt.Sprintf("%s was never called; the run called %s", b.Then, r.called(0, len(r.Calls)))
-	case slices.ContainsFunc(r.between(b.First, 0, then[0]), func(call int) bool { return !r.Calls[call].Error }):
-		return ""
-	}
-	return fmt.Sprintf("no call of %s succeeded before %s", b.First, r.show(then[0]))
-}
-
-// first returns the first finding about a call, and how many more there are.
-func (r *recording) first(finding func(call int) string) string {
-	first, more := "", -1
-	for _, call := range r.work {
-		if found := finding(call); found != "" {
-			if more++; more == 0 {
-				first = found
-			}
-		}
-	}
-	if more > 0 {
-		return fmt.Sprintf("%s; the first: %s", text.Count(more+1, "call"), first)
-	}
-	return first
-}
-
-func (r *recording) resultMatching(re *regexp.Regexp) string {
-	return r.first(func(call int) string {
-		if r.Calls[call].Result == nil {
-			return r.callProblem(call)
-		}
-		if result := decode(r.Calls[call].Result); re.MatchString(expression.Text(result)) {
-			return fmt.Sprintf("calls[%d] %s gave %s", call, shortName(r.Calls[call].Name), expression.Show(result))
-		}
-		return ""
-	})
-}
-
-// repeatedOver counts over the whole run, so that a loop of several calls is seen too.
-func (r *recording) repeatedOver(limit int) string {
-	counts := map[string]int{}
-	worst, most := 0, 0
-	for _, call := range r.work {
-		key := expression.Key([]any{r.Calls[call].Server, r.Calls[call].Name, r.arguments(call)})
-		if counts[key]++; counts[key] > most {
-			worst, most = call, counts[key]
-		}
-	}
-	if most <= limit {
-		return ""
-	}
-	return fmt.Sprintf("%d times, the last being %s", most, r.show(worst))
 }

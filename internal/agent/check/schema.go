@@ -17,7 +17,7 @@ import (
 // answerSchema is the schema that an author gave for the answer.
 type answerSchema struct {
 	*schema.Schema
-	key string
+	key, written string
 }
 
 // readSchema reads a schema that is written in place, or the file that is named there.
@@ -42,7 +42,7 @@ func readSchema(node yamlfile.Node, dir string) (answerSchema, error) {
 	if err != nil {
 		return answerSchema{}, node.Place().Errorf("%w", err)
 	}
-	return answerSchema{s, expression.Key(value)}, nil
+	return answerSchema{s, expression.Key(value), expression.JSON(value)}, nil
 }
 
 func (s answerSchema) invalidAnswer(r *recording) string {

@@ -72,6 +72,8 @@ func (all steps) bindProse(checks yamlfile.Entries[yamlfile.At[string]], names [
 			}
 		}
 	}
+	// A variable or step of the workflow hides a value of the run that has its name.
+	context := slices.DeleteFunc(slices.Clone(expression.Context), func(name string) bool { return slices.Contains(names, name) })
 	var errs diag.List
 	bound := map[string]int{}
 	for _, entry := range checks {
@@ -85,12 +87,13 @@ func (all steps) bindProse(checks yamlfile.Entries[yamlfile.At[string]], names [
 			errs.Add(entry.Place.Errorf("%s has no prose assertion %q%s", all[0].Place.File, shown, diag.Suggest(entry.Key, candidates)))
 		}
 		bound[key] = entry.Place.Line
-		e, err := expression.Compile(entry.Value.Value, names...)
+		e, err := expression.Compile(entry.Value.Value, slices.Concat(names, context)...)
 		if err != nil {
 			errs.Add(entry.Value.Place.Errorf("the check does not compile: %w", err))
 		}
 		for _, a := range prose[key] {
-			a.source, a.expr = strings.TrimSpace(entry.Value.Value), e
+			a.decideBy(entry.Value.Value, e)
+			a.context = context
 		}
 	}
 	return errs.Err()
@@ -103,12 +106,12 @@ func (all steps) terms() []Term {
 	}
 	var terms []Term
 	if len(all) > 0 {
-		terms = orderTerms("the order of the steps", all[0].Place, "steps", numbered(names))
+		terms = orderTerms("the order of the steps", strings.Join(names, ", "), all[0].Place, "steps", numbered(names))
 	}
 	// An expression's meaning includes where its variables come from, or a new output could shadow one.
 	origins := map[string]string{}
 	meaning := func(source string, e *expression.Expr) string {
-		parts := []string{source}
+		parts := []string{canonical(source, e)}
 		if e != nil {
 			for _, name := range e.Reads() {
 				parts = append(parts, origins[name])
@@ -119,24 +122,24 @@ func (all steps) terms() []Term {
 	for i, key := range numbered(names) {
 		s := all[i]
 		of := fmt.Sprintf(" of step %q", s.Name)
-		terms = append(terms, term(fmt.Sprintf("step %q", s.Name), s.Place, "step", key))
+		terms = append(terms, term(fmt.Sprintf("step %q", s.Name), s.Name, s.Place, "step", key))
 		tools := numbered(s.Tools)
 		for j, tool := range tools {
-			terms = append(terms, term("tool "+s.Tools[j]+of, s.Place, "tool", key, tool))
+			terms = append(terms, term("tool "+s.Tools[j]+of, s.Tools[j], s.Place, "tool of "+key, tool))
 		}
-		terms = append(terms, orderTerms("the order of the tools"+of, s.Place, key, tools)...)
+		terms = append(terms, orderTerms("the order of the tools"+of, strings.Join(s.Tools, ", "), s.Place, key, tools)...)
 		for _, in := range s.needs {
-			terms = append(terms, term("input "+in.Name+of, in.Place, "input", key, in.Name))
+			terms = append(terms, term("input "+in.Name+of, in.Name, in.Place, "input", key, in.Name))
 		}
 		for _, out := range s.Outputs {
 			origins[out.Name] = digest(key, meaning(out.Path, out.Expr))
-			terms = append(terms, term("output "+out.Name+of, out.Place, "output", out.Name, origins[out.Name]))
+			terms = append(terms, term("output "+out.Name+of, out.Path+" → "+out.Name, out.Place, "output", out.Name, origins[out.Name]))
 		}
 		for j, a := range s.assertions {
 			name, written := "`"+a.check.Text+"`"+of, s.Assertions[j]
-			terms = append(terms, term("assertion "+name, written.Place, "assertion", key, meaning(written.Text, written.Expr)))
+			terms = append(terms, term("assertion "+name, written.Text, written.Place, "assertion of "+key, meaning(written.Text, written.Expr)))
 			if a.expr != written.Expr {
-				terms = append(terms, term("the check for "+name, written.Place, "check", key, written.Text, meaning(a.source, a.expr)))
+				terms = append(terms, term("the check for "+name, a.source, written.Place, "check", key, oneLine(written.Text), meaning(a.source, a.expr)))
 			}
 		}
 	}

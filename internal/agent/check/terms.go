@@ -13,8 +13,9 @@ func digest(parts ...string) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
 }
 
-func term(name string, at diag.Place, parts ...string) Term {
-	return Term{Name: expression.Line(name), Value: digest(parts...), Place: at}
+// term makes a Term whose kind is the first of the parts that identify it.
+func term(name, written string, at diag.Place, parts ...string) Term {
+	return Term{Name: expression.Line(name), Text: written, Value: digest(parts...), Place: at, kind: parts[0]}
 }
 
 func distinct(terms []Term) []Term {
@@ -41,7 +42,7 @@ func numbered(keys []string) []string {
 
 // orderTerms pins the order of distinct keys and leaves room between them. In a
 // long list only neighbours are pinned, so an insertion there counts as an edit.
-func orderTerms(name string, at diag.Place, scope string, keys []string) []Term {
+func orderTerms(name, written string, at diag.Place, scope string, keys []string) []Term {
 	const allPairs = 30
 	var terms []Term
 	for i, first := range keys {
@@ -49,7 +50,7 @@ func orderTerms(name string, at diag.Place, scope string, keys []string) []Term 
 			if j > 0 && i+j >= allPairs {
 				break
 			}
-			terms = append(terms, term(name, at, "order", scope, first, then))
+			terms = append(terms, term(name, written, at, "order of "+scope, first, then))
 		}
 	}
 	return terms

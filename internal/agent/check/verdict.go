@@ -1,11 +1,16 @@
 package check
 
-import "github.com/evalgate/evalgate/internal/diag"
+import (
+	"cmp"
+
+	"github.com/evalgate/evalgate/internal/diag"
+)
 
 // Status is the outcome of a check or a step.
 type Status string
 
 // The statuses. Unverified is prose that the checker cannot decide: it is never a pass.
+// A step is Unverified if its calls were made after an earlier step had failed.
 const (
 	Passed     Status = "passed"
 	Failed     Status = "failed"
@@ -15,9 +20,21 @@ const (
 
 // Verdict is what the checker found in one run.
 type Verdict struct {
-	Steps  []Step   // a Markdown workflow's steps, or a graph's in the order taken
-	Checks []Check  // in the order decided; the checks of a skipped step are left out
-	Routes []string // the branches of a graph that the run took, as named by Checker.Routes
+	Steps  []Step      // a Markdown workflow's steps, or a graph's in the order taken
+	Checks []Check     // in the order decided; the checks of a skipped step are left out
+	Routes []string    // the branches of a graph that the run took, as named by Checker.Routes
+	Calls  *CallCounts // nil if no calls are expected
+}
+
+// CallCounts gives the precision (Matched/Made) and recall (Matched/Expected) of
+// a run's tool calls. Order plays no part, and ignored tools are left out.
+type CallCounts struct{ Expected, Made, Matched int }
+
+func (c *CallCounts) plus(other *CallCounts) *CallCounts {
+	if c == nil || other == nil {
+		return cmp.Or(c, other)
+	}
+	return &CallCounts{c.Expected + other.Expected, c.Made + other.Made, c.Matched + other.Matched}
 }
 
 // Step is one step of a workflow, as the run took it.
@@ -37,6 +54,11 @@ type Check struct {
 	Written    bool       `json:"written,omitempty"`     // an assertion that an author wrote: it counts in verified_share
 	FalseClaim bool       `json:"false_claim,omitempty"` // the agent reported it as passed, and it is false
 	Place      diag.Place `json:"place,omitzero"`        // where it was written
+	Critical   bool       `json:"critical,omitempty"`    // if it failed, the gate fails whatever its limits
+	Turn       int        `json:"turn,omitempty"`        // from 1; 0 for the whole run
+	Calls      []int      `json:"calls,omitempty"`       // of a failure: indexes of the run's calls that are wrong
+	Vacuous    bool       `json:"vacuous,omitempty"`     // it passed with nothing to test, as all() of an empty list does
+	ID         string     `json:"-"`                     // of a check that can be Vacuous; spacing does not change it
 }
 
 // Term is one thing that a checker requires. The tests got easier if a term of the
@@ -44,6 +66,9 @@ type Check struct {
 // (a match mode, ignored tools, an output's path) is part of its Value.
 type Term struct {
 	Name  string // for people: `assertion "result.ok" of step "Deploy"`
+	Text  string // the requirement as written; not yet masked
 	Value string // compared, never shown; free of paths and line numbers
 	Place diag.Place
+
+	kind string // one term can replace another of its kind
 }

@@ -31,6 +31,8 @@ func (all steps) grade(r *recording, v *Verdict) error {
 			if taken.Calls, taken.Status = b.calls, Passed; halted {
 				taken.Status = Failed
 			}
+		} else if len(b.calls) > 0 {
+			taken.Calls, taken.Status = b.calls, Unverified
 		}
 		v.Steps = append(v.Steps, taken)
 	}
@@ -67,6 +69,9 @@ func (w walk) take(s step, b binding) []Check {
 	for i, claim := range reported.claimsOn(s.assertions) {
 		c := w.decide(s.assertions[i])
 		c.FalseClaim = c.Status == Failed && claim != nil && claim.passed
+		if c.Status == Failed && c.Calls == nil && len(b.calls) > 0 && slices.Contains(s.assertions[i].expr.Reads(), "result") {
+			c.Calls = []int{b.calls[len(b.calls)-1]}
+		}
 		if c.Status == Unverified && claim != nil && !claim.passed {
 			admitted = "the agent reported that this does not hold: " + c.Text
 		}
@@ -97,15 +102,25 @@ func (w walk) checkTools(s step, b binding) Check {
 		if b.report == nil && b.to == len(w.Calls) && w.called(b.from, b.to) == "no tool" {
 			seen = "the run ended before this step"
 		}
-		return c.failIfFound("a call of "+tools, fmt.Sprintf("%s was not called%s; %s", missing, when, seen))
+		return c.failIfFound("a call of "+tools, fmt.Sprintf("%s was not called%s; %s", missing, when, seen), w.others(s.Tools, b)...)
 	}
 	for _, tool := range s.Tools {
 		calls := w.between(tool, b.from, b.to)
 		if problem := w.callProblem(calls[len(calls)-1]); problem != "" {
-			return c.failIfFound("a result from "+tool, problem)
+			return c.failIfFound("a result from "+tool, problem, calls[len(calls)-1])
 		}
 	}
 	return c
+}
+
+// others lists the calls that were made in a step, to tools that are not its own.
+func (w walk) others(tools []string, b binding) (calls []int) {
+	for call := b.from; call < b.to; call++ {
+		if w.tools[call].own == "" && !slices.ContainsFunc(tools, func(tool string) bool { return w.is(call, tool) }) {
+			calls = append(calls, call)
+		}
+	}
+	return calls
 }
 
 // callProblem says why a call does not count as successful, or returns "".
@@ -124,8 +139,7 @@ func (w walk) setOutputs(s step, reported map[string]any) {
 	for _, out := range s.Outputs {
 		why := fmt.Sprintf("%q is not a path in the result, and the agent did not report it", out.Path)
 		if out.Expr != nil {
-			w.offerCalls(out.Expr, w.env)
-			v, err := out.Expr.Value(w.env)
+			v, err := out.Expr.Value(w.complete(out.Expr, w.env, nil))
 			if err == nil {
 				w.env[out.Name], w.selfReported[out.Name] = v, w.onlySelfReported(out.Expr)
 				continue

@@ -70,15 +70,18 @@ type note struct {
 // loop is the position of the outermost loop.
 type loop struct {
 	builtin, list string
+	elements      []any
 	index, step   int
 	notes         int // how many were taken before it
 }
 
-func (ev *evaluation) enter(builtin, list string, length int) {
+func (ev *evaluation) enter(builtin, list string, elements []any) {
+	length := len(elements)
+	ev.coverage.enter(builtin, length)
 	if length == 0 {
 		ev.note(list, []any{})
 	}
-	ev.loop = &loop{builtin: builtin, list: list, step: 1, notes: len(ev.notes)}
+	ev.loop = &loop{builtin: builtin, list: list, elements: elements, step: 1, notes: len(ev.notes)}
 	if strings.HasPrefix(builtin, "findLast") {
 		ev.loop.index, ev.loop.step = length-1, -1
 	}
@@ -87,12 +90,13 @@ func (ev *evaluation) enter(builtin, list string, length int) {
 // next ends one turn of the loop. Only the element that decides all() or none()
 // is worth telling of, while any() and one() tell what they saw instead.
 func (ev *evaluation) next(outcome any) {
+	ev.coverage.next(ev.loop.builtin, outcome)
 	switch l := ev.loop; {
 	case l.builtin == "all" && outcome == false, l.builtin == "none" && outcome == true:
 		if len(ev.notes) == l.notes {
 			ev.notes = append(ev.notes, note{})
 		}
-		ev.notes[l.notes].at = ev.position()
+		ev.notes[l.notes].at, ev.decisive = ev.position(), l.elements[l.index]
 	case l.builtin == "any" || l.builtin == "one":
 		ev.notes = ev.notes[:min(len(ev.notes), l.notes+maxNotes)]
 	default:

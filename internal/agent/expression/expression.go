@@ -34,10 +34,15 @@ type Env map[string]any
 
 // Expr is a compiled expression. It is safe for concurrent use.
 type Expr struct {
-	program *vm.Program
-	reads   []string
-	strings []string
+	program      *vm.Program
+	reads        []string
+	strings      []string
+	source       string
+	readsDetails bool
 }
+
+// Context lists the names that describe a run's task. They are common words, so let may reuse them.
+var Context = []string{"task", "prompt", "messages", "input"}
 
 // Compile compiles source, in which only the given names may appear.
 func Compile(source string, names ...string) (*Expr, error) {
@@ -67,8 +72,24 @@ func Compile(source string, names ...string) (*Expr, error) {
 	if err != nil {
 		return nil, plain(err)
 	}
-	return &Expr{program, s.reads, s.strings}, nil
+	return &Expr{program, s.reads, s.strings, source, s.readsDetails}, nil
 }
+
+// Canonical returns the parsed form of an expression, which spacing, quotes and
+// needless brackets do not change. Prose keeps its words.
+func Canonical(source string) string {
+	if len(source) <= maxLength {
+		if tree, err := parser.Parse(translate(source)); err == nil {
+			if _, err := flatten(tree.Node); err == nil {
+				return ast.Dump(tree.Node)
+			}
+		}
+	}
+	return strings.Join(strings.Fields(source), " ")
+}
+
+// Canonical is the function of that name, for the expression's source.
+func (e *Expr) Canonical() string { return Canonical(e.source) }
 
 // Reads lists the names that the expression uses.
 func (e *Expr) Reads() []string { return slices.Clone(e.reads) }
@@ -84,6 +105,9 @@ type Outcome struct {
 	Holds  bool
 	Actual string // unless it holds: what was there, in a line, with secrets masked
 	Err    error  // set if it was neither true nor false; Actual then has its message
+
+	Vacuous  bool // it holds, but its loops had nothing to test
+	Decisive any  // unless it holds: the element that made all() or none() false, if any
 }
 
 // Test evaluates the expression as a condition.
@@ -95,9 +119,9 @@ func (e *Expr) Test(env Env) Outcome {
 	case err == nil && !isBool:
 		err = errors.New(Line("the expression gives " + kind(v) + ", which is neither true nor false" + ev.seen()))
 	case err == nil && holds:
-		return Outcome{Holds: true}
+		return Outcome{Holds: true, Vacuous: ev.coverage.vacuous(e.readsDetails)}
 	case err == nil:
-		return Outcome{Actual: ev.explain()}
+		return Outcome{Actual: ev.explain(), Decisive: ev.decisive}
 	}
 	return Outcome{Actual: err.Error(), Err: err}
 }

@@ -48,9 +48,13 @@ var functions = sync.OnceValue(func() map[string]function {
 				return nil, err
 			}
 			if a[3].(bool) {
-				ev.enter(a[4].(string), a[1].(string), len(list))
+				ev.enter(a[4].(string), a[1].(string), list)
 			}
 			return list, nil
+		},
+		"$detail": func(ev *evaluation, a []any) (any, error) {
+			ev.coverage.details++
+			return a[0], nil
 		},
 		"$next": func(ev *evaluation, a []any) (any, error) {
 			ev.next(a[0])

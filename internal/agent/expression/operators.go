@@ -13,10 +13,12 @@ import (
 
 // evaluation is the state of one run of an expression.
 type evaluation struct {
-	env   Env
-	steps int
-	notes []note
-	loop  *loop
+	env      Env
+	steps    int
+	notes    []note
+	loop     *loop
+	coverage coverage
+	decisive any // the element that made the last all() or none() false
 }
 
 func (ev *evaluation) spend(steps int) error {

@@ -33,7 +33,11 @@ func (p patcher) patch(node ast.Node) ast.Node {
 			return n.Node
 		}
 	case *ast.MemberNode:
-		return call("$field", n.Node, n.Property, literal(p.labels[n.Node]), &ast.BoolNode{Value: p.lenient[n]})
+		from := n.Node
+		if isDetail(n) {
+			from, p.readsDetails = call("$detail", from), true
+		}
+		return call("$field", from, n.Property, literal(p.labels[n.Node]), &ast.BoolNode{Value: p.lenient[n]})
 	case *ast.UnaryNode:
 		if n.Operator == "not" || n.Operator == "!" {
 			n.Node = p.condition(n.Node, p.depth[n])

@@ -24,6 +24,8 @@ type facts struct {
 	depth   map[ast.Node]int    // how many predicates are around a node
 	pattern map[ast.Node]bool   // regular expressions, where brackets are no variable
 	err     error
+
+	readsDetails bool // see isDetail
 }
 
 type visitor func(ast.Node)
@@ -64,7 +66,9 @@ func flatten(root ast.Node) (nodes []ast.Node, err error) {
 func (f *facts) note(node ast.Node) {
 	switch n := node.(type) {
 	case *ast.VariableDeclaratorNode:
-		if f.locals = append(f.locals, n.Name); slices.Contains(f.names, n.Name) || strings.HasPrefix(n.Name, "$") {
+		if f.locals = append(f.locals, n.Name); slices.Contains(Context, n.Name) {
+			f.names = slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return name == n.Name })
+		} else if slices.Contains(f.names, n.Name) || strings.HasPrefix(n.Name, "$") {
 			f.fail(fmt.Errorf("the name %q is reserved; choose another", n.Name))
 		}
 	case *ast.IdentifierNode:

@@ -17,6 +17,14 @@ type Run struct {
 	Answer string     // the last assistant text
 	Calls  []Call
 
+	Messages []Message          // in order, without those of subagents; see Turns
+	Scores   map[string]float64 // given by the tool that made the run, such as Inspect or promptfoo
+
+	// Unconfirmed names the tools that a traced model asked for, but that have no span. They may not have run.
+	Unconfirmed []string
+	// Expectation is set if the file holds what an agent should do, rather than what one did.
+	Expectation bool
+
 	Schemas  map[string]json.RawMessage // each tool's recorded argument schema
 	Expected *[]Call                    // the calls that the file itself expects; only Name and Args are set
 	Reward   *float64
@@ -33,6 +41,7 @@ type Run struct {
 
 // Call is one call of a tool.
 type Call struct {
+	ID       string // as the model or the client gave it; agents reuse ids, and some formats have none
 	Name     string
 	Args     json.RawMessage // valid JSON; arguments that were not become a JSON string
 	Result   json.RawMessage // valid JSON: the tool's text parsed if it is JSON, else as a JSON string; nil if no result was recorded
@@ -40,6 +49,11 @@ type Call struct {
 	Server   string          // the MCP server, where known
 	Start    time.Time       // zero if not recorded
 	Duration *time.Duration
+
+	ArgsUnknown bool // the arguments were not recorded, and Args is null
+	Batch       int  // equal for calls that the model asked for in one message, so in parallel; 0 if not recorded
+	// Inputs has, for each time that an MCP server answered input_required, the inputResponses of the retry.
+	Inputs []json.RawMessage
 }
 
 // Usage counts tokens. Input includes the cached ones, and Output the reasoning ones.
