@@ -20,7 +20,7 @@ type bandEntry struct {
 
 func (c *compiler) addBands(f *rulesFile) {
 	slas := byPriority(c, f.SLAHours, c.sla)
-	routes := byPriority(c, f.Routing, c.route)
+	routes := byPriority(c, f.Routing, func(e yamlfile.Entry[[]word]) []string { return c.define(e.Value) })
 	lines := map[int]int{}
 	for _, e := range f.Bands {
 		if !e.MinScore.Set() || !e.Priority.Set() {
@@ -80,18 +80,4 @@ func (c *compiler) sla(e yamlfile.Entry[float64]) time.Duration {
 		c.errs.Add(e.Place.Errorf("an SLA of %v hours is out of range; write more than 0, and at most %s", e.Value, text.Grouped(maxSLAHours)))
 	}
 	return time.Duration(e.Value * float64(time.Hour)).Round(time.Millisecond)
-}
-
-func (c *compiler) route(e yamlfile.Entry[[]word]) []string {
-	var actions []string
-	for _, written := range e.Value {
-		action := text.Key(written.Value)
-		if !slices.Contains(Actions(), action) {
-			c.errs.Add(written.Place.Errorf("unknown action %q%s", text.Excerpt(written.Value, 60), diag.Suggest(action, Actions())))
-		}
-		if !slices.Contains(actions, action) {
-			actions = append(actions, action)
-		}
-	}
-	return actions
 }

@@ -1,6 +1,6 @@
 # The rules that apply when a suite names none. Copy this file to start your own.
 # Score = base + urgency + each signal once, and at least 0.
-version: default-1
+version: default-2
 
 base_points:
   outage: 50
@@ -58,5 +58,9 @@ routing:
 
 human_review:
   min_confidence: 0.6
+  min_confidence_for: {archive: 0.9, page_oncall: 0.75, open_incident: 0.75} # below it, the action is held
   always_for_categories: [security]
   always_for_priority: [1]
+
+# Similar reports of one incident share these actions.
+group: {actions: [page_oncall, open_incident], window: 1h}

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	_ "embed" // for the default rules
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -49,18 +50,18 @@ type rulesFile struct {
 	Bands         []bandEntry               `yaml:"priority_bands"`
 	SLAHours      yamlfile.Entries[float64] `yaml:"sla_hours"`
 	Routing       yamlfile.Entries[[]word]  `yaml:"routing"`
-	Review        struct {
-		MinConfidence yamlfile.At[float64] `yaml:"min_confidence"`
-		Categories    []string             `yaml:"always_for_categories"`
-		Priorities    []word               `yaml:"always_for_priority"`
-	} `yaml:"human_review"`
-	Place diag.Place
+	Actions       []word                    `yaml:"actions"`
+	Routes        []routeEntry              `yaml:"routes"`
+	Review        reviewEntry               `yaml:"human_review"`
+	Group         *groupEntry               `yaml:"group"`
+	Place         diag.Place
 }
 
 type signalEntry struct {
 	ID      string           `yaml:"id"`
 	Points  yamlfile.At[int] `yaml:"points"`
 	AnyOf   []word           `yaml:"any_of"`
+	NoneOf  []word           `yaml:"none_of"`
 	Domains []word           `yaml:"requester_domains"`
 	Why     string           `yaml:"why"`
 	Place   diag.Place
@@ -71,6 +72,7 @@ type compiler struct {
 	*Rules
 	errs     diag.List
 	digested []byte
+	declared bool // the file lists its own actions
 }
 
 func compile(doc yamlfile.Node) (*Rules, error) {
@@ -78,15 +80,19 @@ func compile(doc yamlfile.Node) (*Rules, error) {
 	if err := doc.Decode(&f); err != nil {
 		return nil, err
 	}
-	c := compiler{Rules: &Rules{domains: map[string][]int{}, reviewed: map[string]string{}}}
+	c := compiler{Rules: &Rules{domains: map[string][]int{}, reviewed: map[string]string{},
+		actions: Actions(), actionPlaces: map[string]diag.Place{}, minConfidenceFor: map[string]threshold{}}}
 	c.base, c.urgency = c.labelPoints("category", f.BasePoints), c.labelPoints("urgency", f.UrgencyPoints)
 	c.addSignals(f.Signals)
+	c.declare(f.Actions)
 	c.addBands(&f)
-	c.addReview(&f)
+	c.addRoutes(f.Routes)
+	c.addReview(f.Review)
+	c.addGrouping(f.Group)
 	if err := c.errs.Err(); err != nil {
 		return nil, err
 	}
-	sum := sha256.Sum256(fmt.Appendln(c.digested, c.base, c.urgency, c.signals, c.domains, c.bands, c.minConfidence, c.reviewed))
+	sum := sha256.Sum256(fmt.Appendln(c.digested, c.base, c.urgency, c.signals, c.domains, c.bands, c.minConfidence.least, c.reviewed))
 	c.version = strings.TrimPrefix(fmt.Sprintf("%s@%x", strings.TrimSpace(f.Version), sum[:4]), "@")
 	return c.Rules, nil
 }
@@ -132,11 +138,15 @@ func (c *compiler) addSignals(entries []signalEntry) {
 }
 
 func (c *compiler) addTriggers(signal int, s signalEntry) {
-	for _, phrase := range s.AnyOf {
-		if err := c.phrases.Add(phrase.Value, signal); err != nil {
+	for i, phrase := range slices.Concat(s.AnyOf, s.NoneOf) {
+		id := signal
+		if i >= len(s.AnyOf) {
+			id = ^signal
+		}
+		if err := c.phrases.Add(phrase.Value, id); err != nil {
 			c.errs.Add(phrase.Place.Errorf("%w", err))
 		}
-		c.digested = fmt.Appendf(c.digested, "%d%q", signal, text.Fold(phrase.Value))
+		c.digested = fmt.Appendf(c.digested, "%d%q", id, text.Fold(phrase.Value))
 	}
 	for _, written := range s.Domains {
 		domain := strings.TrimRight(strings.TrimLeft(text.Fold(written.Value), "*@."), ".")
@@ -144,25 +154,5 @@ func (c *compiler) addTriggers(signal int, s signalEntry) {
 			c.errs.Add(written.Place.Errorf("%q is not a domain; write the part after the @, such as example.com", text.Excerpt(written.Value, 60)))
 		}
 		c.domains[domain] = append(c.domains[domain], signal)
-	}
-}
-
-func (c *compiler) addReview(f *rulesFile) {
-	least := f.Review.MinConfidence
-	if least.Value < 0 || least.Value > 1 {
-		c.errs.Add(least.Place.Errorf("`min_confidence` is %v; write a number from 0 to 1, such as 0.6", least.Value))
-	}
-	c.minConfidence, c.unsureWhy = least.Value, fmt.Sprintf("the confidence is below %v", least.Value)
-	for _, written := range f.Review.Categories {
-		category := text.Fold(written)
-		c.reviewed[category] = "every " + category + " ticket is reviewed"
-	}
-	for _, written := range f.Review.Priorities {
-		priority := c.priority(written.Value, written.Place)
-		for i := range c.bands {
-			if c.bands[i].priority == priority {
-				c.bands[i].humanWhy = fmt.Sprintf("every P%d ticket is reviewed", priority)
-			}
-		}
 	}
 }

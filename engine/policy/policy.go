@@ -4,10 +4,12 @@ package policy
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/evalgate/evalgate/internal/classifier/words"
+	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -15,13 +17,19 @@ import (
 type Ticket struct {
 	Text, Requester, Category, Urgency string
 	Confidence                         float64
+
+	Fields   Fields // optional: what conditions test, by the names in Rules.Fields
+	HumanWhy string // optional: the caller's own reason why a human must look
+	Reviewed bool   // a human gave the category, so none is needed and nothing is held
 }
 
 // Decision is what to do with a ticket. The points of Hits add up to Score.
 type Decision struct {
 	Score, Priority int // priority 1 is the most urgent
 	SLA             time.Duration
-	Actions         []string
+	Actions         []string // every routed action, held or not
+	Held            []string // those of Actions that must not be taken until a human has looked
+	Routes          []string // the ids of the conditional routes that applied
 	NeedsHuman      bool
 	HumanWhy        string
 	Hits            []Hit
@@ -41,13 +49,20 @@ type Rules struct {
 	version       string
 	base, urgency map[string]Hit // by folded label
 	signals       []Hit
-	phrases       words.Phrases    // ids index signals
-	domains       map[string][]int // likewise
+	phrases       words.Phrases    // ids index signals; ^i is a phrase of the none_of of signal i
+	domains       map[string][]int // indexes of signals
 	bands         []band           // highest first; the last fits any score
 
-	minConfidence float64
-	unsureWhy     string
-	reviewed      map[string]string // why, by folded category
+	routes       []route
+	actions      []string
+	actionPlaces map[string]diag.Place // where each of the file's own actions is first named
+	fields       []string
+	grouping     Grouping
+
+	minConfidence    threshold
+	minConfidenceFor map[string]threshold // by action
+	reviewed         map[string]string    // why, by folded category
+	hold             []string
 }
 
 type band struct {
@@ -59,7 +74,7 @@ type band struct {
 
 const floorID = "floor"
 
-// Actions lists the actions that rules may route to.
+// Actions lists the built-in actions. Rules may add their own.
 func Actions() []string {
 	return []string{"page_oncall", "open_incident", "notify_requester", "create_ticket", "archive"}
 }
@@ -68,8 +83,15 @@ func Actions() []string {
 // "2026-03@1f0c9a2e", so that an edit shows even if nobody changed the version.
 func (r *Rules) Version() string { return r.version }
 
+// Categories lists the categories that have points, in lower case and alphabetical order.
+func (r *Rules) Categories() []string { return slices.Sorted(maps.Keys(r.base)) }
+
+// Fields lists the names that the rules ask of Ticket.Fields. It always has "auto_reply".
+func (r *Rules) Fields() []string { return slices.Clone(r.fields) }
+
 // Decide scores a ticket: its category's points, its urgency's and each signal's
-// once, and at least 0. The highest band that the score reaches gives the priority.
+// once, and at least 0. The highest band that the score reaches gives the priority
+// and the actions, which conditional routes may then change.
 func (r *Rules) Decide(t Ticket) Decision {
 	category := text.Fold(t.Category)
 	hits := make([]Hit, 0, 3)
@@ -85,13 +107,9 @@ func (r *Rules) Decide(t Ticket) Decision {
 	}
 	b := r.bands[slices.IndexFunc(r.bands, func(b band) bool { return d.Score >= b.minScore })]
 	d.Priority, d.SLA, d.Actions = b.priority, b.sla, slices.Clone(b.actions)
-	for _, why := range [...]string{r.unsure(t.Confidence), r.reviewed[category], b.humanWhy} {
-		if why != "" && d.NeedsHuman {
-			d.HumanWhy += "; " + why
-		} else if why != "" {
-			d.NeedsHuman, d.HumanWhy = true, why
-		}
-	}
+	r.reviewTicket(t, category, b, &d)
+	r.applyRoutes(t, &d)
+	r.holdActions(t, &d)
 	return d
 }
 
@@ -109,7 +127,12 @@ func appendLabel(hits []Hit, points map[string]Hit, kind, label string) []Hit {
 // appendSignals adds the signals that fire, in the order of the file.
 func (r *Rules) appendSignals(hits []Hit, t Ticket) []Hit {
 	var matches []string
+	var excluded []int
 	fire := func(signal int, matched string) {
+		if signal < 0 {
+			excluded = append(excluded, ^signal)
+			return
+		}
 		if matches == nil {
 			matches = make([]string, len(r.signals))
 		}
@@ -124,20 +147,13 @@ func (r *Rules) appendSignals(hits []Hit, t Ticket) []Hit {
 		}
 	}
 	for i, matched := range matches {
-		if matched != "" {
+		if matched != "" && !slices.Contains(excluded, i) {
 			hit := r.signals[i]
 			hit.Matched = matched
 			hits = append(hits, hit)
 		}
 	}
 	return hits
-}
-
-func (r *Rules) unsure(confidence float64) string {
-	if confidence >= r.minConfidence { // NaN is unsure
-		return ""
-	}
-	return r.unsureWhy
 }
 
 func labelHit(kind, label string, points int) Hit {

@@ -57,7 +57,7 @@ func TestEveryPointIsExplained(t *testing.T) {
 			},
 		},
 		{Text: "Slack", Category: "spam", Confidence: 0.4}: {
-			Priority: 2, SLA: 8 * time.Hour, Actions: []string{"archive"},
+			Priority: 2, SLA: 8 * time.Hour, Actions: []string{"archive"}, Held: []string{"archive"},
 			NeedsHuman: true, HumanWhy: "the confidence is below 0.5; every spam ticket is reviewed",
 			Hits: []policy.Hit{
 				{ID: "category:spam", Points: -20, Why: "the category is spam"},
@@ -65,7 +65,8 @@ func TestEveryPointIsExplained(t *testing.T) {
 			},
 		},
 		{Category: "other", Confidence: 1}: {
-			Priority: 2, SLA: 8 * time.Hour, Actions: []string{"archive"},
+			Priority: 2, SLA: 8 * time.Hour, Actions: []string{"archive"}, Held: []string{"archive"},
+			NeedsHuman: true, HumanWhy: "the rules have no points for the category other",
 			Hits: []policy.Hit{{ID: "category:other", Why: "the rules give this label no points"}},
 		},
 	} {
@@ -153,6 +154,7 @@ func TestDefaultRules(t *testing.T) {
 }
 
 func FuzzRules(f *testing.F) {
+	f.Add(routed, "refund", "")
 	f.Add(sample, "SLA missed", "A <a@board.example.com>")
 	f.Fuzz(func(t *testing.T, content, text, requester string) {
 		rules, err := load(t, content)
@@ -164,7 +166,7 @@ func FuzzRules(f *testing.F) {
 		for _, hit := range d.Hits {
 			sum += hit.Points
 		}
-		if sum != d.Score || sum < 0 || d.Priority < 1 || len(d.Actions) == 0 {
+		if sum != d.Score || sum < 0 || d.Priority < 1 || len(d.Actions) == 0 && !d.NeedsHuman {
 			t.Fatalf("%+v", d)
 		}
 	})

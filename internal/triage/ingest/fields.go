@@ -86,6 +86,16 @@ func (f fields) find(names ...string) (found field) {
 	return found
 }
 
+// byKey returns the value under a whole key, in the form of text.Key.
+func (f fields) byKey(key string) string {
+	for _, candidate := range f {
+		if text.Key(candidate.key) == key {
+			return candidate.value
+		}
+	}
+	return ""
+}
+
 func (f fields) get(names ...string) string { return f.find(names...).value }
 
 func (f fields) message() field {
@@ -165,7 +175,7 @@ func (f fields) isLogRecord() bool {
 
 // logLine lays the record out for a reader: its message, then a line for each other field.
 func (f fields) logLine() line {
-	l := line{level: f.level(), plain: true, stamped: true, structured: true, stamp: f.time().value}
+	l := line{level: f.level(), plain: true, stamped: true, structured: true, stamp: f.time().value, fields: f}
 	if l.level != failure {
 		return l
 	}

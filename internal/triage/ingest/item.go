@@ -2,10 +2,12 @@
 package ingest
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -22,17 +24,19 @@ const (
 
 // Item is one thing that may need someone's attention.
 type Item struct {
-	ID         string          `json:"id"`
-	Kind       string          `json:"kind"`
-	Subject    string          `json:"subject"`
-	Body       string          `json:"body"`
-	Requester  string          `json:"requester"`
-	URL        string          `json:"url,omitempty"`
-	ReceivedAt time.Time       `json:"received_at,omitzero"`
-	Automatic  bool            `json:"automatic,omitempty"`  // sent by a machine, so it must get no reply
-	Unreadable string          `json:"unreadable,omitempty"` // why the text could not be read; such an item goes to a human
-	Metadata   json.RawMessage `json:"metadata,omitempty"`
-	Source     diag.Place      `json:"source,omitzero"`
+	ID         string            `json:"id"`
+	Kind       string            `json:"kind"`
+	Subject    string            `json:"subject"`
+	Body       string            `json:"body"`
+	Requester  string            `json:"requester"`
+	URL        string            `json:"url,omitempty"`
+	ReceivedAt time.Time         `json:"received_at,omitzero"`
+	Automatic  bool              `json:"automatic,omitempty"`  // sent by a machine, so it must get no reply
+	AutoReply  bool              `json:"auto_reply,omitempty"` // a machine's answer to a mail, such as an out-of-office reply
+	Unreadable string            `json:"unreadable,omitempty"` // why the text could not be read; such an item goes to a human
+	Fields     map[string]string `json:"fields,omitempty"`     // those of Options.Fields that the item's record or headers have
+	Metadata   json.RawMessage   `json:"metadata,omitempty"`
+	Source     diag.Place        `json:"source,omitzero"`
 
 	gist string // replaces the text in Fingerprint: the part of a log record that stays the same through a storm, or a digest of unreadable mail
 }
@@ -44,6 +48,40 @@ func (i Item) Text() string {
 		return body
 	}
 	return strings.TrimSpace(subject + "\n" + body)
+}
+
+// Field returns a value for the rules: from the item's record or headers, else its metadata, else the item itself.
+func (i *Item) Field(name string) string {
+	if value := cmp.Or(i.Fields[name], jsonFields(string(i.Metadata)).byKey(strings.TrimPrefix(name, "metadata."))); value != "" {
+		return value
+	}
+	switch name {
+	case "automatic":
+		return strconv.FormatBool(i.Automatic)
+	case "auto_reply":
+		return strconv.FormatBool(i.AutoReply)
+	case "kind":
+		return cmp.Or(i.Kind, Ticket)
+	case "source":
+		return i.Source.File
+	case "requester":
+		return i.Requester
+	case "subject":
+		return i.Subject
+	}
+	return ""
+}
+
+// keepFields stores the named values that are not empty.
+func (i *Item) keepFields(names []string, lookUp func(n int, name string) string) {
+	for n, name := range names {
+		if value := lookUp(n, name); value != "" {
+			if i.Fields == nil {
+				i.Fields = map[string]string{}
+			}
+			i.Fields[name] = value
+		}
+	}
 }
 
 var replyPrefixes = pattern(`(?i)^(\s*(re|fwd?|aw|wg|tr|rv|sv)\s*:)+`)

@@ -10,6 +10,7 @@ import (
 
 // line is one line of a log.
 type line struct {
+	fields     fields // of a structured record
 	text       string
 	level      level
 	levelEnd   int

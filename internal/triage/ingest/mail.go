@@ -25,6 +25,7 @@ var (
 	forwardSubject = pattern(`(?i)^\s*(\[[^\]]*\]\s*)?(fwd?|wg|tr|rv|enc)\s*:`)
 	addressComment = pattern(`\s*\((\\.|[^()])*\)\s*`)
 	deletesSpace   = pattern(`(?i)delsp="?yes`)
+	replySubject   = pattern(`(?i)^(auto(matic|mated)?[ -]?(reply|response)|out of (the )?office|automatische antwort|réponse automatique|respuesta automática|risposta automatica|resposta automática|automatisch antwoord)\b`)
 	machineSender  = pattern(`(?i)^(mailer-daemon|postmaster|(no|do[._-]?not)[._-]?reply[^@]*|bounces?([+-][^@]*)?)(@|$)`)
 )
 
@@ -70,6 +71,13 @@ func (r *reader) takeMessage(raw []byte, line int) {
 		Requester: sender(m), Body: m.body(0),
 	}
 	item.Automatic = isAutomatic(m, item.Requester)
+	item.AutoReply = item.Automatic && isAutoReply(m, item.Subject)
+	item.keepFields(r.Fields, func(_ int, name string) string {
+		if name == "subject" {
+			return "" // the item has it, decoded
+		}
+		return tidy(m.GetHeader(strings.ReplaceAll(name, "_", "-")))
+	})
 	var attached []string
 	for _, part := range m.Root.DepthMatchAll(isAttached) {
 		attached = append(attached, cmp.Or(part.FileName, part.ContentType))
@@ -134,4 +142,10 @@ func isAutomatic(m *message, from string) bool {
 		strings.Contains(suppress, "all") || strings.Contains(suppress, "autoreply") ||
 		header("List-Id")+header("List-Unsubscribe")+header("X-Autoreply")+header("X-Autorespond") != "" ||
 		header("Return-Path") == "<>" || m.Root.ContentType == "multipart/report" || machineSender().MatchString(from)
+}
+
+// isAutoReply tells a machine's answer from a machine's alert. Exchange marks both as auto-generated, so the subject counts too.
+func isAutoReply(m *message, subject string) bool {
+	return strings.HasPrefix(text.Fold(m.GetHeader("Auto-Submitted")), "auto-replied") || text.Fold(m.GetHeader("Precedence")) == "auto_reply" ||
+		m.GetHeader("X-Autoreply")+m.GetHeader("X-Autorespond") != "" || replySubject().MatchString(subject)
 }

@@ -17,6 +17,7 @@ import (
 type Options struct {
 	Format  string // tickets, mail, mbox, log or text; "" to recognise it
 	Dates   Dates
+	Fields  []string  // further columns, keys or mail headers to keep, in the form of text.Key
 	Stdin   io.Reader // read for the path "-"
 	Exclude string    // a folder that is never walked into: the state, with its outbox
 }

@@ -72,7 +72,7 @@ type export struct {
 // readOn reads the records past e.line. It reports whether it repaired the data and must be called again.
 func (e *export) readOn() bool {
 	done := e.line
-	for row, err := range datafile.Read(e.ext, bytes.NewReader(e.data), ticketSpec(e.ext == ".csv")) {
+	for row, err := range datafile.Read(e.ext, bytes.NewReader(e.data), ticketSpec(e.ext == ".csv", e.Fields)) {
 		placed, _ := errors.AsType[*diag.Error](err)
 		_, bad := errors.AsType[datafile.BadRecord](err)
 		if placed != nil {
@@ -135,12 +135,13 @@ func (e *export) take(row *datafile.Row) {
 	} else if metadata != "" {
 		item.Metadata, _ = json.Marshal(metadata) // a string always encodes
 	}
+	item.keepFields(e.Fields, func(n int, _ string) string { return shown(v[fieldMore+n]) })
 	e.emit(item, row.Line)
 }
 
 // unwrap reads the ticket inside an API's reply for a single one, or a page of them on one line.
 func (e *export) unwrap(row *datafile.Row) (found bool) {
-	spec := ticketSpec(false)
+	spec := ticketSpec(false, e.Fields)
 	for _, key := range append([]string{"ticket", "issue", "request"}, spec.Lists...) {
 		inner := gjson.Get(row.JSON, key)
 		if !inner.IsObject() && !inner.IsArray() {

@@ -20,10 +20,11 @@ const (
 	fieldMetadata
 	fieldPullRequest
 	fieldURL
+	fieldMore // the first of Options.Fields
 )
 
 // ticketSpec has our own names and those of the common help desks and trackers.
-func ticketSpec(sheet bool) datafile.Spec {
+func ticketSpec(sheet bool, more []string) datafile.Spec {
 	names := [][]string{
 		fieldID:      {"key", "issue_key", "number", "case_number", "iid", "id", "ticket_id", "sys_id"},
 		fieldSubject: {"subject", "title", "summary", "fields.summary", "short_description", "ticket_subject", "properties.subject"},
@@ -39,6 +40,9 @@ func ticketSpec(sheet bool) datafile.Spec {
 	spec := datafile.Spec{Lists: []string{"tickets", "issues", "result", "results", "items", "records", "requests", "data"}}
 	for _, n := range names {
 		spec.Fields = append(spec.Fields, datafile.Field{Names: n})
+	}
+	for _, name := range more {
+		spec.Fields = append(spec.Fields, datafile.Field{Names: []string{name}})
 	}
 	if sheet {
 		spec.Fields = append(spec.Fields, datafile.Field{Names: slices.Concat(names[fieldSubject], names[fieldBody]), Required: true})
