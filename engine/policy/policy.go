@@ -86,6 +86,9 @@ func (r *Rules) Version() string { return r.version }
 // Categories lists the categories that have points, in lower case and alphabetical order.
 func (r *Rules) Categories() []string { return slices.Sorted(maps.Keys(r.base)) }
 
+// Urgencies lists the urgencies that have points, likewise.
+func (r *Rules) Urgencies() []string { return slices.Sorted(maps.Keys(r.urgency)) }
+
 // Fields lists the names that the rules ask of Ticket.Fields. It always has "auto_reply".
 func (r *Rules) Fields() []string { return slices.Clone(r.fields) }
 

@@ -68,7 +68,7 @@ func (d *Decision) needsHuman(t Ticket, why string) {
 	}
 }
 
-// reviewTicket gives the reasons for a human that do not depend on the actions, which routes can therefore test.
+// reviewTicket gives the reasons for a human that do not depend on the actions.
 func (r *Rules) reviewTicket(t Ticket, category string, b band, d *Decision) {
 	d.needsHuman(t, t.HumanWhy)
 	if _, known := r.base[category]; !known && category != "" {

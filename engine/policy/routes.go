@@ -58,7 +58,9 @@ func (c *compiler) addRoutes(entries []routeEntry) {
 // applyRoutes applies every route whose condition holds, in order.
 func (r *Rules) applyRoutes(t Ticket, d *Decision) {
 	for _, route := range r.routes {
-		if f := (facts{t, *d}); !route.when.holds(f) || route.unless != nil && route.unless.holds(f) {
+		f := facts{t, *d}
+		f.NeedsHuman = d.NeedsHuman || !t.Reviewed && slices.ContainsFunc(d.Actions, func(action string) bool { return r.minConfidenceFor[action].missedBy(t.Confidence) })
+		if !route.when.holds(f) || route.unless != nil && route.unless.holds(f) {
 			continue
 		}
 		d.Routes = append(d.Routes, route.id)

@@ -21,7 +21,7 @@ routes:
   - {when: {fields: {Plan: [gold, platinum], seats: {at_least: 100}}}, unless: {priority: P3}, add: [notify_sales]}
   - {when: {automatic: true}, remove: [notify_requester]}
   - {when: {signal: loss, urgency: high, score: {below: 100}}, add: [open_incident]}
-  - {when: {needs_human: true, category: bug}, add: [notify_sales]}
+  - {when: {needs_human: true, category: [bug, spam]}, add: [notify_sales]}
 human_review: {min_confidence: 0.5, min_confidence_for: {archive: 0.9}, hold: [notify_requester]}
 group: {actions: [page_oncall], window: 30m, by: [region]}
 `
@@ -54,8 +54,8 @@ func TestRoutesAndHolds(t *testing.T) {
 		{policy.Ticket{Category: "outage", Fields: fields{"auto_reply": "true"}}, "[] [] true"},
 
 		{policy.Ticket{Category: "outage", Confidence: 0.4}, "[page_oncall notify_requester] [notify_requester] true"},
-		{policy.Ticket{Category: "spam", Confidence: 0.89}, "[archive] [archive] true"},
-		{policy.Ticket{Category: "spam", HumanWhy: "the provider failed"}, "[archive] [archive] true"},
+		{policy.Ticket{Category: "spam", Confidence: 0.89}, "[archive notify_sales] [archive] true"},
+		{policy.Ticket{Category: "spam", HumanWhy: "the provider failed"}, "[archive notify_sales] [archive] true"},
 		{policy.Ticket{Category: "unheard of"}, "[archive] [archive] true"},
 		{policy.Ticket{Category: "spam", Confidence: 0.1, Reviewed: true}, "[archive] [] false"},
 	} {

@@ -41,7 +41,7 @@ type deciderFlags struct {
 	Suite    string `env:"EVALGATE_SUITE" placeholder:"NAME" help:"Use the classifier and rules of this suite, exactly as the gate grades them."`
 	Config   string `default:"evalgate.yaml" placeholder:"FILE" help:"Where --suite is defined (default: evalgate.yaml)."`
 	Rules    string `placeholder:"FILE" help:"The rules (default: the built-in ones)."`
-	Provider string `placeholder:"NAME" help:"builtin, openai or anthropic (default: the one whose key is in OPENAI_API_KEY or ANTHROPIC_API_KEY, else builtin) ($EVALGATE_PROVIDER)."`
+	Provider string `placeholder:"NAME" help:"builtin (or offline), openai or anthropic (default: the one whose key is in OPENAI_API_KEY or ANTHROPIC_API_KEY, else builtin) ($EVALGATE_PROVIDER)."`
 	Model    string `placeholder:"NAME|FILE" help:"A hosted model's name, or a file from 'evalgate train' ($EVALGATE_MODEL)."`
 
 	BaseURL     string `placeholder:"URL" help:"The API's address, if not the provider's own ($OPENAI_BASE_URL, $ANTHROPIC_BASE_URL)."`

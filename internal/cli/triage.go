@@ -40,6 +40,7 @@ func (t *triageCommand) Run(ctx context.Context, c *console.Console) error {
 	if err := errors.Join(input.Check(), err); err != nil {
 		return err
 	}
+	input.Fields = decider.Rules.Fields()
 	dispatcher, err := t.dispatcher(ctx, t.Queue)
 	if err != nil {
 		return err

@@ -6,8 +6,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,53 +19,6 @@ import (
 	"github.com/evalgate/evalgate/internal/mask"
 	"github.com/evalgate/evalgate/internal/progress"
 	"github.com/evalgate/evalgate/internal/triage/ingest"
-)
-
-// Decision is an item, with its secrets masked, and what to do about it.
-type Decision struct {
-	ingest.Item
-	Fingerprint string `json:"fingerprint"` // shared by copies of the item
-
-	Category   string              `json:"category"`
-	Urgency    string              `json:"urgency"`
-	Confidence float64             `json:"confidence"`
-	Evidence   []classify.Evidence `json:"evidence,omitempty"` // the built-in classifier's
-	Reason     string              `json:"reason,omitempty"`   // a hosted model's
-	Fallback   string              `json:"fallback,omitempty"` // why the hosted model did not answer
-
-	Score      int          `json:"score"`
-	Priority   int          `json:"priority"`
-	Due        time.Time    `json:"sla_due,omitzero"`
-	NeedsHuman bool         `json:"needs_human"`
-	HumanWhy   string       `json:"needs_human_why,omitempty"`
-	Hits       []policy.Hit `json:"rule_hits"`
-	Actions    []Action     `json:"actions"`
-
-	Classifier string   `json:"classifier_version"`
-	Rules      string   `json:"rules_version"`
-	LatencyMS  float64  `json:"latency_ms"`
-	CostUSD    *float64 `json:"cost_usd,omitempty"` // nil where the price is unknown
-}
-
-// Action is a routed action and what became of it.
-type Action struct {
-	Name        string `json:"name"`
-	Status      Status `json:"status"`
-	Destination string `json:"destination,omitempty"`
-	Key         string `json:"key,omitempty"`    // the idempotency key; a duplicate has the original's
-	Detail      string `json:"detail,omitempty"` // a receipt, or the cause of a failure
-}
-
-// Status is what became of an action.
-type Status string
-
-// The statuses. Queued is recorded but not yet delivered.
-const (
-	DryRun    Status = "dry_run"
-	Done      Status = "done"
-	Duplicate Status = "duplicate"
-	Failed    Status = "failed"
-	Queued    Status = "queued"
 )
 
 // Decider classifies and scores. It records nothing, and is safe for concurrent use.
@@ -92,7 +45,7 @@ func (d *Decider) Labels() []string {
 	return d.Model.Labels()
 }
 
-// Decide decides one item. Its actions have the status DryRun.
+// Decide decides one item. Its actions have the status DryRun or Held.
 func (d *Decider) Decide(ctx context.Context, item ingest.Item) *Decision {
 	return d.decide(item, d.ask(ctx, item))
 }
@@ -124,36 +77,29 @@ func (d *Decider) DecideAll(ctx context.Context, items []ingest.Item, bar *progr
 
 func (d *Decider) decide(item ingest.Item, reply hostedReply) *Decision {
 	began, content := time.Now(), item.Text()
-	out := &Decision{Item: item, Fingerprint: item.Fingerprint(), Rules: d.Rules.Version(), Fallback: reply.failure, CostUSD: reply.cost, Actions: []Action{}}
+	out := &Decision{Item: item, Fingerprint: item.Fingerprint(), Fallback: reply.failure, CostUSD: reply.cost, Seen: began.UTC().Truncate(time.Second)}
 	out.Kind = cmp.Or(item.Kind, ingest.Ticket)
 	out.ID = cmp.Or(item.ID, fmt.Sprintf("text-%.4x", sha256.Sum256([]byte(content))))
 	out.Subject, out.Body, out.URL = mask.Text(item.Subject), mask.Text(item.Body), mask.Text(item.URL)
 	if item.Metadata != nil {
 		out.Metadata = mask.JSON(item.Metadata)
 	}
+	out.Fields = maps.Clone(item.Fields)
+	for name, value := range out.Fields {
+		out.Fields[name] = mask.Text(value)
+	}
 	d.classify(out, content, reply.answer)
-	routed := d.Rules.Decide(policy.Ticket{Text: content, Requester: item.Requester, Category: out.Category, Urgency: out.Urgency, Confidence: out.Confidence})
+	var doubts []string
+	if out.Fallback != "" {
+		doubts = append(doubts, "the provider failed, so the built-in classifier answered")
+	}
+	if item.Unreadable != "" {
+		doubts = append(doubts, "the mail could not be read, because "+item.Unreadable)
+	}
+	out.route(d.Rules, policy.Ticket{Text: content, Confidence: out.Confidence, HumanWhy: strings.Join(doubts, "; ")})
 	out.LatencyMS = (reply.took + time.Since(began)).Seconds() * 1000
-
 	if reply.answer == nil {
 		out.Evidence = d.Model.Explain(out.Text())
-	}
-	out.Score, out.Priority, out.NeedsHuman, out.HumanWhy = routed.Score, routed.Priority, routed.NeedsHuman, routed.HumanWhy
-	out.Hits = append([]policy.Hit{}, routed.Hits...)
-	if item.Unreadable != "" {
-		out.NeedsHuman, out.HumanWhy = true, strings.TrimSuffix("the mail could not be read, because "+item.Unreadable+"; "+out.HumanWhy, "; ")
-		routed.Actions = slices.DeleteFunc(routed.Actions, func(name string) bool { return name == "archive" })
-	}
-	if out.Fallback != "" {
-		out.NeedsHuman, out.HumanWhy = true, strings.TrimSuffix("the provider failed, so the built-in classifier answered; "+out.HumanWhy, "; ")
-		// The fallback's labels may have no points in the rules, and nobody looks in the archive.
-		routed.Actions = slices.DeleteFunc(routed.Actions, func(name string) bool { return name == "archive" })
-	}
-	if routed.SLA > 0 {
-		out.Due = cmp.Or(item.ReceivedAt, began.UTC().Truncate(time.Second)).Add(routed.SLA)
-	}
-	for _, name := range routed.Actions {
-		out.Actions = append(out.Actions, Action{Name: name, Status: DryRun})
 	}
 	return out
 }

@@ -77,8 +77,8 @@ func LoadModel(path string) (*classify.Model, error) {
 
 // choose picks the provider and its model: by flag, else by variable, else by the keys that are set.
 func (o Options) choose() (provider, model string, err error) {
-	provider, model = text.Fold(o.Provider), strings.TrimSpace(o.Model)
-	envProvider, envModel := text.Fold(envvar.Get("EVALGATE_PROVIDER")), envvar.Get("EVALGATE_MODEL")
+	provider, model = providerName(o.Provider), strings.TrimSpace(o.Model)
+	envProvider, envModel := providerName(envvar.Get("EVALGATE_PROVIDER")), envvar.Get("EVALGATE_MODEL")
 	if provider == "" && isTrained(model) {
 		return builtin, model, nil
 	}
@@ -99,6 +99,14 @@ func (o Options) choose() (provider, model string, err error) {
 		err = fmt.Errorf("unknown provider %q%s", text.Excerpt(provider, 40), diag.Suggest(provider, []string{builtin, llm.OpenAI, llm.Anthropic}))
 	}
 	return provider, model, err
+}
+
+// providerName also accepts "offline", which similar tools call their built-in provider.
+func providerName(written string) string {
+	if name := text.Fold(written); name != "offline" {
+		return name
+	}
+	return builtin
 }
 
 func infer(model string) (string, error) {

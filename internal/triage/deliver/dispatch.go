@@ -68,7 +68,7 @@ func (d *Dispatcher) Dispatch(ctx context.Context, decisions ...*decide.Decision
 			if d.Destinations.Kind(action.Name) == "" {
 				return fmt.Errorf("unknown action %q%s", action.Name, diag.Suggest(action.Name, policy.Actions()))
 			}
-			dec.Actions[i] = decide.Action{Name: action.Name, Status: decide.DryRun, Destination: d.Destinations.Kind(action.Name)}
+			dec.Actions[i].Destination = d.Destinations.Kind(action.Name)
 		}
 	}
 	// A transaction is short enough for other processes to get their turn.
@@ -97,6 +97,9 @@ func (d *Dispatcher) Dispatch(ctx context.Context, decisions ...*decide.Decision
 func (d *Dispatcher) record(ctx context.Context, r *state.Recorder, dec *decide.Decision, open map[string]state.Intent) error {
 	for i := 0; d.Live && i < len(dec.Actions); i++ {
 		action := &dec.Actions[i]
+		if action.Status == decide.Held {
+			continue
+		}
 		in := state.Intent{Action: action.Name, ItemID: dec.ID, Fingerprint: dec.Fingerprint, Destination: action.Destination, Priority: dec.Priority, Happened: dec.ReceivedAt}
 		earlier, found, err := r.FindDuplicate(ctx, in, d.Window)
 		action.Key, action.Status = earlier.Key, decide.Queued
