@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/evalgate/evalgate/internal/agent/transcript"
 	"github.com/evalgate/evalgate/internal/agent/transcript/inspect"
@@ -14,6 +15,7 @@ type inspectCommand struct {
 	JSON   bool     `help:"Print JSON."`
 	Full   bool     `help:"Show every call, with its arguments and result in full."`
 	Task   string   `placeholder:"KEY" help:"The key, or dotted path, that names a run's task."`
+	Format string   `placeholder:"NAME" help:"Read the files in this format, such as openai-chat or otel."`
 	Prices []string `placeholder:"FILE" help:"Your own prices, or a genai-prices or LiteLLM file."`
 }
 
@@ -29,10 +31,14 @@ Examples:
 }
 
 func (cmd inspectCommand) Run(ctx context.Context, c *console.Console) error {
+	format, err := transcript.ParseFormat(cmd.Format)
+	if err != nil {
+		return fmt.Errorf("`--format`: %w", err)
+	}
 	prices, err := price.Load(cmd.Prices...)
 	if err != nil {
 		return err
 	}
 	view := inspect.View{Prices: prices, JSON: cmd.JSON, Full: cmd.Full}
-	return view.Write(ctx, c.Out, transcript.ReadAll(cmd.Files, transcript.Options{TaskKey: cmd.Task}))
+	return view.Write(ctx, c.Out, transcript.ReadAll(cmd.Files, transcript.Options{TaskKey: cmd.Task, Format: format, Expectations: true}))
 }

@@ -22,25 +22,23 @@ func (conv *conversation) blocks(content *node) {
 
 func (anthropicReader) block(conv *conversation, n *node) bool {
 	switch kind := n.Get("type").Str(); {
-	case kind == "text":
 	case strings.HasSuffix(kind, "tool_use") && n.Get("name").IsSet():
 		conv.setFormat(formatAnthropic)
 		conv.events = append(conv.events, event{
 			kind: toolCall, uniqueID: true, id: n.Get("id").Text(), name: n.Get("name").Str(),
-			server: n.Get("server_name").Str(), value: n.Get("input"),
+			server: n.Get("server_name").Str(), value: conv.argumentsIn(n, false, "input", "arguments"), hosted: kind != "tool_use",
 		})
+		if result := n.Get("result"); result != nil { // as Inspect keeps a server's tool
+			conv.events = append(conv.events, event{kind: toolResult, id: n.Get("id").Text(), value: result, failed: n.Get("error").IsSet()})
+		}
 	case strings.HasSuffix(kind, "tool_result"):
 		conv.setFormat(formatAnthropic)
-		content := n.Get("content")
+		content := n.Get("content", "output")
 		conv.events = append(conv.events, event{
-			kind: toolResult, id: n.Get("tool_use_id").Text(), value: cmp.Or(content, &node{Raw: `""`}),
+			kind: toolResult, id: n.Get("tool_use_id", "tool_call_id").Text(), value: cmp.Or(content, &node{Raw: `""`}),
 			// A server tool has no flag, but a result of another type.
 			failed: flagsError(n) || strings.HasSuffix(content.Get("type").Str(), "_tool_result_error"),
 		})
-	case kind == "tool_call" && n.Get("name").IsSet(): // OpenTelemetry's message parts
-		conv.addCall(n)
-	case kind == "tool_call_response":
-		conv.events = append(conv.events, event{kind: toolResult, id: n.Get("id").Text(), value: n.Get("response", "result")})
 	default:
 		return false
 	}

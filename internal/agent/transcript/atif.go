@@ -22,16 +22,18 @@ func (atifReader) record(f *finder, n *node) ([]*conversation, bool) {
 	// The final figures may cover work outside the file, so they serve only where the steps have none.
 	final := n.Get("final_metrics")
 	if len(conv.usages) == 0 && !continued {
-		conv.addTotal(readUsage(final, n.Get("agent").Get("model_name").Str()))
+		conv.totals = asTotals(conv.usage(without(final, "extra"), n.Get("agent").Get("model_name").Str()))
 		conv.cost = dollars(final.Get("total_cost_usd"))
 	}
 	// One request may span steps, so a step without metrics is missed only if the final figures say so.
 	var input int64
 	for _, b := range conv.usages {
-		input += b.usage.Input
+		input += sum(b.usage).Input
 	}
 	if continued || input >= count(final.Get("total_prompt_tokens")) {
 		conv.markCounted(0)
+	} else if len(conv.usages) > 0 {
+		conv.usages = append(conv.usages, usageRecord{})
 	}
 	if !continued && input == count(final.Get("total_prompt_tokens")) && !slices.ContainsFunc(conv.usages, func(b usageRecord) bool { return b.cost > 0 }) {
 		conv.cost = dollars(final.Get("total_cost_usd"))
@@ -99,12 +101,15 @@ func (conv *conversation) step(n, model *node, subagent bool) {
 		}
 	}
 	metrics := n.Get("metrics")
-	b := usageRecord{usage: readUsage(metrics, cmp.Or(n.Get("model_name"), model).Str()), cost: dollars(metrics.Get("cost_usd"))}
-	b.usage.CacheWrite = cmp.Or(b.usage.CacheWrite, count(metrics.Get("extra").Get("cache_creation_input_tokens")))
-	b.usage.Total = n.Get("llm_call_count").Int() > 1
-	if !b.usage.isZero() || b.cost > 0 {
-		conv.addUsage(b, from)
+	counts := countTokens(without(metrics, "extra"))
+	counts.write = max(counts.write, count(metrics.Get("extra").Get("cache_creation_input_tokens")))
+	usage := conv.settle(counts, cmp.Or(n.Get("model_name"), model).Str())
+	if n.Get("llm_call_count").Int() > 1 {
+		asTotals(usage)
 	}
+	conv.addUsage(usageRecord{usage: usage, cost: dollars(metrics.Get("cost_usd"))}, from)
+	conv.account(n, "message", "reasoning_content", "tool_calls", "observation", "metrics", "extra")
+	conv.oneMessage(from)
 	for i := from; i < len(conv.events); i++ {
 		conv.events[i].subagent = subagent
 	}

@@ -2,8 +2,10 @@ package transcript
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/evalgate/evalgate/internal/mask"
 	"github.com/evalgate/evalgate/internal/text"
@@ -13,11 +15,15 @@ import (
 type builder struct {
 	run     Run
 	byID    map[string]*callsOfID
-	batch   int    // the first call of the model's last turn that may be waiting
-	hasID   []bool // for each call
+	batch   int // the first call of the model's last turn that may be waiting
+	batches int
+	batchOf map[string]int // by the id of a message
 	inBatch bool
 
-	callBytes int // about how much memory the calls take
+	bytes    int         // about how much memory the calls and messages take
+	times    []time.Time // of the messages
+	suspects []suspect
+	pending  map[string]string // by a response's id; see conversation.pending
 
 	usages       []usageRecord
 	usageByID    map[string]int
@@ -34,7 +40,7 @@ type builder struct {
 // add takes a conversation's events from the given one on, and all that it knows besides.
 func (b *builder) add(conv *conversation, from int) {
 	r := &b.run
-	r.Format = cmp.Or(conv.format, r.Format)
+	r.Format = moreSpecific(conv.format, r.Format)
 	r.Task = cmp.Or(r.Task, strings.Clone(conv.task))
 	r.Reward = cmp.Or(conv.reward, r.Reward)
 	if conv.expected != nil {
@@ -50,6 +56,14 @@ func (b *builder) add(conv *conversation, from int) {
 	for _, note := range conv.unread {
 		r.cannotRead(note)
 	}
+	b.suspects, b.bytes = addSuspects(b.suspects, conv.suspects), b.bytes+200*len(conv.suspects)
+	if delete(b.pending, conv.id); conv.pending != "" {
+		b.pending = put(b.pending, conv.id, conv.pending)
+	}
+	for name, score := range conv.scores {
+		r.Scores = put(r.Scores, name, score)
+	}
+	r.Expectation = r.Expectation || conv.expectation
 	for _, tools := range conv.tools {
 		r.define(tools)
 	}
@@ -57,13 +71,13 @@ func (b *builder) add(conv *conversation, from int) {
 		b.addUsage(u)
 	}
 	b.events(conv.events[from:])
-	if r.Prompt == "" {
+	if r.Prompt == "" && conv.prompt.Str() != "" {
 		r.Prompt = strings.Clone(conv.prompt.Str())
+		r.Messages, b.times = slices.Insert(r.Messages, 0, Message{Role: User, Text: r.Prompt}), slices.Insert(b.times, 0, time.Time{})
 	}
 }
 
 func (b *builder) events(events []event) {
-	var answer, subagentAnswer *node
 	for i := range events {
 		e := &events[i]
 		b.period.include(e.at)
@@ -72,12 +86,12 @@ func (b *builder) events(events []event) {
 		switch {
 		case e.kind == userText && e.subagent && b.subagent.Prompt == "":
 			b.subagent.Prompt = strings.Clone(contentText(e.value))
-		case e.kind == userText && !e.subagent && b.run.Prompt == "":
-			b.run.Prompt = strings.Clone(contentText(e.value))
+		case e.kind == userText && !e.subagent:
+			b.run.Prompt = cmp.Or(b.run.Prompt, b.message(User, e))
 		case e.kind == modelText && e.subagent:
-			subagentAnswer = e.value
+			b.subagent.Answer = strings.Clone(contentText(e.value))
 		case e.kind == modelText:
-			answer = e.value
+			b.run.Answer = b.message(Assistant, e)
 		case e.kind == toolCall:
 			b.call(e)
 		case e.kind == toolResult:
@@ -90,39 +104,49 @@ func (b *builder) events(events []event) {
 		}
 		b.inBatch = e.kind == toolCall
 	}
-	b.run.Answer = cmp.Or(strings.Clone(contentText(answer)), b.run.Answer)
-	b.subagent.Answer = cmp.Or(strings.Clone(contentText(subagentAnswer)), b.subagent.Answer)
+}
+
+// message adds a text, unless it only repeats the assistant's last, as a session's result does.
+func (b *builder) message(role string, e *event) string {
+	m := Message{role, strings.Clone(contentText(e.value)), len(b.run.Calls)}
+	if n := len(b.run.Messages); role == User || n == 0 || b.run.Messages[n-1] != m {
+		b.run.Messages, b.times, b.bytes = append(b.run.Messages, m), append(b.times, e.at), b.bytes+64+len(m.Text)
+	}
+	return m.Text
+}
+
+// put sets a key, which it copies, in a map that may be nil.
+func put[V any](m map[string]V, key string, value V) map[string]V {
+	if m == nil {
+		m = map[string]V{}
+	}
+	m[strings.Clone(key)] = value
+	return m
 }
 
 // addUsage keeps the last usage of each response: Claude Code repeats it for every block.
 func (b *builder) addUsage(u usageRecord) {
 	id := u.id
 	u.id = ""
-	if i, again := b.usageByID[id]; again && b.run.Format != formatChat || again && b.usages[i] == u {
+	if i, again := b.usageByID[id]; again && b.run.Format != formatChat && b.run.Format != "" || again && slices.Equal(b.usages[i].usage, u.usage) {
 		b.usages[i] = u
 		return
 	}
 	if id != "" {
-		if b.usageByID == nil {
-			b.usageByID = map[string]int{}
-		}
-		b.usageByID[strings.Clone(id)] = len(b.usages)
+		b.usageByID = put(b.usageByID, id, len(b.usages))
 	}
 	b.usages = append(b.usages, u)
 }
 
 func (b *builder) finish() *Run {
 	r := b.run
-	r.Format = cmp.Or(r.Format, formatChat)
 	r.Prompt, r.Answer = cmp.Or(r.Prompt, b.subagent.Prompt), cmp.Or(r.Answer, b.subagent.Answer)
 	r.Latency = cmp.Or(r.Latency, b.period.length())
 	if r.Format == formatClaudeCode && !slices.ContainsFunc(r.Calls, func(c Call) bool { return c.Start.IsZero() }) {
-		slices.SortStableFunc(r.Calls, func(a, b Call) int { return a.Start.Compare(b.Start) }) // subagents log to files of their own
+		r.sortCalls(b.times) // subagents log to files of their own
 	}
 	r.setUsage(b.usages, b.usageMissing)
-	if _, complete := r.Tokens(); b.totals != nil && (b.preferTotals || !complete) {
-		r.Usage = b.totals
-	}
+	r.reconcile(b.totals, b.preferTotals)
 	for i := range r.Usage {
 		r.Usage[i].Model = cmp.Or(r.Usage[i].Model, b.model)
 	}
@@ -132,29 +156,14 @@ func (b *builder) finish() *Run {
 	if b.abort != "" {
 		r.cannotRead(b.abort)
 	}
-	if len(r.Calls) == 0 && r.Answer == "" && r.Unread == nil {
+	for _, note := range slices.Sorted(maps.Values(b.pending)) {
+		r.cannotRead(note)
+	}
+	r.resolve(b.suspects)
+	if len(r.Calls) == 0 && r.Answer == "" && r.Unread == nil && r.Scores == nil && !r.Expectation {
 		r.cannotRead("the assistant neither answered nor called a tool")
 	}
 	return &r
-}
-
-// setUsage sets the usage, and the cost if every request recorded its own.
-func (r *Run) setUsage(usages []usageRecord, usageMissing bool) {
-	cost, priced := 0.0, len(usages) > 0 && !usageMissing
-	for _, b := range usages {
-		if b.usage.isZero() {
-			usageMissing = true
-		} else {
-			r.Usage = append(r.Usage, b.usage)
-		}
-		cost, priced = cost+b.cost, priced && b.cost > 0
-	}
-	if priced {
-		r.CostUSD = &cost
-	}
-	if usageMissing && r.Usage != nil {
-		r.Usage = append(r.Usage, Usage{Missing: true})
-	}
 }
 
 // maxUnread is enough to show what went wrong in a run.

@@ -27,12 +27,13 @@ type chainKey [sha256.Size]byte
 
 type chain struct {
 	builder
-	order  int
-	keys   []chainKey
-	anchor string // the signature of its last output
-	tail   int    // how many events it has after that
-	size   int
-	inList *list.Element // nil if it is held to the end
+	order      int
+	keys       []chainKey
+	background bool      // it has a response that is polled
+	anchors    [2]string // the signature and the content of its last output
+	tail       int       // how many events it has after that
+	size       int
+	inList     *list.Element // nil if it is held to the end
 }
 
 // maxHeld bounds the memory of the runs that a later request may continue.
@@ -57,20 +58,32 @@ func (c *chains) add(conv *conversation, document int) {
 			c.alone(request)
 		}
 	}
+	isResponse := conv.shape == reply && conv.id != "" && conv.format == formatResponses
 	switch {
 	case conv.shape == history && conv.model != "" && len(conv.events) > 0 && !conv.events[len(conv.events)-1].isOutput():
 		c.request = conv
 	case conv.cassette:
-		c.join(conv, keyOf("cassette", conv.task, strconv.Itoa(document)), false)
+		c.join(conv, false, keyOf("cassette", conv.task, strconv.Itoa(document)))
+	case conv.usageOnly:
 	case conv.shape == fragment && conv.session+conv.task != "" && !conv.startsSession:
-		c.join(conv, keyOf("session", conv.task, conv.session), false)
+		c.join(conv, false, keyOf("session", conv.task, conv.session))
+	case conv.thread != "":
+		c.join(conv, false, keyOf("thread", conv.thread))
+	case isResponse && c.byKey[keyOf("response", conv.id)].isPolled(conv):
+		c.join(conv, true, keyOf("response", conv.id))
 	case conv.previous != "":
-		c.join(conv, keyOf("response", conv.previous), true)
-	case conv.shape == exchange || conv.shape == reply && conv.id != "" && conv.format == formatResponses:
-		c.join(conv, conv.historyKey(conv.events[:conv.replyAt]), true)
+		c.join(conv, true, keyOf("response", conv.previous))
+	case conv.shape == exchange || isResponse:
+		sent := conv.events[:conv.replyAt]
+		c.join(conv, true, conv.historyKeys(firstUserText(sent), sent)...)
 	default:
 		c.alone(conv)
 	}
+}
+
+// isPolled reports whether a response is a later state of one that the run has. Trials of different tasks may share a mock's id.
+func (ch *chain) isPolled(conv *conversation) bool {
+	return ch != nil && (conv.task == "" || conv.task == ch.run.Task) && (ch.background || conv.overHTTP)
 }
 
 func (c *chains) alone(conv *conversation) {
@@ -79,62 +92,37 @@ func (c *chains) alone(conv *conversation) {
 	c.emit(b.finish())
 }
 
-// historyKey names a conversation by its task, its prompt and the model's last output.
-func (conv *conversation) historyKey(events []event) chainKey {
-	var prompt, output string
-	if i := slices.IndexFunc(events, func(e event) bool { return e.kind == userText }); i >= 0 {
-		prompt = contentText(events[i].value)
-	}
-	if i := lastOutput(events); i >= 0 {
-		output = events[i].signature()
-	}
-	return keyOf("history", conv.task, conv.session, prompt, output)
-}
-
-// join adds what is new in conv to the run under key. A run that moves on is found by its new end.
-func (c *chains) join(conv *conversation, key chainKey, moves bool) {
+// join adds what is new in conv to the run under the first key that has one. A run that moves on is found by its new end.
+func (c *chains) join(conv *conversation, moves bool, keys ...chainKey) {
 	if c.byKey == nil {
 		c.byKey = map[chainKey]*chain{}
 	}
-	ch := c.byKey[key]
-	from := 0
+	var ch *chain
+	for _, key := range keys {
+		ch = cmp.Or(ch, c.byKey[key])
+	}
 	if ch == nil {
 		c.opened++
 		ch = &chain{order: c.opened}
 		ch.run.Place = diag.Place{File: c.path, Line: conv.line}
+		ch.extend(conv, 0)
+	} else if _, seen := ch.usageByID[conv.id]; seen && conv.shape == reply && conv.format == formatResponses {
+		return // it was fetched again
 	} else {
-		from = ch.repeated(conv)
-	}
-	ch.add(conv, from)
-	last := lastOutput(conv.events)
-	if ch.anchor, ch.tail = "", len(conv.events)-last-1; last >= 0 {
-		ch.anchor = conv.events[last].signature()
+		ch.extend(conv, ch.repeated(conv))
 	}
 	if !moves {
-		c.byKey[key] = ch
+		c.byKey[keys[0]] = ch
 		return
 	}
 	c.release(ch)
-	if conv.shape == exchange {
-		ch.keys = append(ch.keys, conv.historyKey(conv.events))
+	if conv.shape == exchange || ch.background {
+		ch.keys = conv.historyKeys(cmp.Or(firstUserText(conv.events), ch.run.Prompt), conv.events)
 	}
 	if conv.id != "" {
 		ch.keys = append(ch.keys, keyOf("response", conv.id))
 	}
 	c.hold(ch)
-}
-
-// repeated counts the events at the start of conv that the run already has.
-func (ch *chain) repeated(conv *conversation) int {
-	history := conv.events[:conv.replyAt]
-	for i := lastOutput(history); ; i = lastOutput(history[:i]) {
-		if i < 0 && ch.anchor == "" || i >= 0 && history[i].signature() == ch.anchor {
-			return min(i+1+ch.tail, len(history))
-		}
-		if i < 0 {
-			return 0
-		}
-	}
 }
 
 func (c *chains) hold(ch *chain) {
@@ -151,7 +139,7 @@ func (c *chains) hold(ch *chain) {
 }
 
 func (ch *chain) estimateSize() int {
-	size := 2048 + ch.callBytes + len(ch.run.Prompt) + 2*len(ch.run.Answer)
+	size := 2048 + ch.bytes + 2*len(ch.run.Answer)
 	for _, schema := range ch.run.Schemas {
 		size += len(schema)
 	}

@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/evalgate/evalgate/internal/text"
 )
@@ -41,11 +40,12 @@ func (chatReader) message(conv *conversation, n *node) bool {
 	if n.Get("is_demo").IsTrue() || n.Get("requestor").Str() == "user" {
 		return true
 	}
-	from, content := len(conv.events), n.Get("content", "parts")
+	from, content := len(conv.events), n.Get("parts", "content")
 	switch role {
 	case "user":
 		conv.blocks(content)
 		conv.addText(userText, content)
+		conv.accountForMessage(n)
 	case "assistant":
 		conv.assistant(n, content)
 		conv.readUsageOf(cmp.Or(n.Get("extra").Get("response"), n), from)
@@ -71,53 +71,6 @@ func (conv *conversation) setTime(from int, timestamp *node) {
 	}
 }
 
-func (conv *conversation) assistant(n, content *node) {
-	if !content.IsSet() {
-		content = n.Get("refusal")
-	}
-	conv.addText(modelText, content)
-	before := len(conv.events)
-	conv.blocks(content)
-	if calls := n.Get("tool_calls", "toolCalls").Inner(); calls.IsList() {
-		for call := range calls.All {
-			conv.addCall(call)
-		}
-	} else if calls.IsSet() {
-		conv.addCall(calls)
-	}
-	if legacy := n.Get("function_call"); legacy.IsSet() && len(conv.events) == before {
-		conv.addCall(legacy)
-	}
-	if len(conv.events) > before {
-		return
-	}
-	for member := range n.All {
-		if member.Key == "action" && member.IsSet() || len(member.Kids) > 0 && namesCall(member.Key) && member.Key != "tool_calls" {
-			conv.cannotRead(member, "the assistant's %q is a tool call in an unknown shape", text.Excerpt(member.Key, 40))
-		}
-	}
-	if content.IsString() && (strings.Contains(content.Raw, "<tool_call>") || strings.Contains(content.Raw, "<function=")) {
-		conv.cannotRead(content, "the assistant wrote a tool call as text; record the calls as they were parsed")
-	}
-}
-
-func (conv *conversation) addCall(n *node) {
-	function := n
-	if inner := n.Get("function", "custom"); inner.IsObject() {
-		function = inner
-	}
-	name := function.Get("name", "function_name", "function").Str()
-	if name == "" {
-		conv.cannotRead(n, "a tool call has no name; looked for function.name")
-		return
-	}
-	conv.setFormat(formatChat)
-	conv.events = append(conv.events, event{
-		kind: toolCall, id: n.Get("id", "tool_call_id", "call_id").Text(), name: name,
-		value: function.Get("arguments", "args", "input", "parameters"),
-	})
-}
-
 func (conv *conversation) toolMessage(n, content *node) {
 	if n.Get("tool_call_id", "tool_call_ids", "name") == nil { // then its blocks may name the calls
 		before := len(conv.events) + len(conv.unread)
@@ -141,5 +94,12 @@ func (chatReader) record(f *finder, n *node) ([]*conversation, bool) {
 	conv := &conversation{shape: reply, format: formatChat, line: n.Line}
 	conv.assistant(message, message.Get("content"))
 	conv.readUsageOf(n, 0)
+	conv.account(n.Get("choices").First(), "message")
+	conv.accountForResponse(n, "choices")
 	return f.identified(conv, n), true
+}
+
+// accountForResponse searches a response's members other than its usage and those that its reader knows.
+func (conv *conversation) accountForResponse(n *node, known ...string) {
+	conv.account(n, append(known, usageKeys...)...)
 }

@@ -63,7 +63,11 @@ func (conv *conversation) claudeMessage(n *node, role string, message *node) {
 			conv.usages[0].cost = cmp.Or(conv.usages[0].cost, dollars(n.Get("costUSD"))) // in older logs
 		}
 	}
+	conv.accountForMessage(message)
+	conv.account(n, "message", "toolUseResult", "tool_use_result", "mcpMeta", "todos", "thinkingMetadata")
+	conv.oneMessage(0)
 	for i := range conv.events {
+		conv.events[i].message = message.Get("id").Str()
 		conv.events[i].subagent = n.Get("isSidechain").IsTrue()
 		if server, _, ok := strings.Cut(strings.TrimPrefix(conv.events[i].name, "mcp__"), "__"); ok && strings.HasPrefix(conv.events[i].name, "mcp__") {
 			conv.events[i].server = server
@@ -85,10 +89,10 @@ func (conv *conversation) claudeResult(n *node) {
 	conv.cost = dollars(n.Get("total_cost_usd", "total_cost", "cost_usd"))
 	conv.latency = duration(n.Get("duration_ms"), time.Millisecond)
 	for usage := range n.Get("modelUsage").All {
-		conv.addTotal(readUsage(usage, usage.Key))
+		conv.totals = append(conv.totals, asTotals(conv.usage(usage, usage.Key))...)
 	}
 	// Without modelUsage, the messages' own usage is the fuller: the result's leaves out subagents.
 	if conv.preferTotals = conv.totals != nil; !conv.preferTotals {
-		conv.addTotal(readUsage(n.Get("usage"), ""))
+		conv.totals = asTotals(conv.usage(n.Get("usage"), ""))
 	}
 }

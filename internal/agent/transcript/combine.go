@@ -129,16 +129,3 @@ func (conv *conversation) mergeCopies(parts []*conversation) {
 		}
 	}
 }
-
-// unanswered marks a recorded HTTP request whose response was not understood, or was an error.
-func (conv *conversation) unanswered(n *node) {
-	response := n.Get("response")
-	if conv.shape != history || !conv.overHTTP || response == nil {
-		return
-	}
-	conv.answer(&conversation{})
-	status := response.Get("status_code", "status")
-	if max(status.Int(), status.Get("code").Int()) < 400 {
-		conv.cannotRead(response, "the response to this request was not understood; if it is compressed, record it decoded")
-	}
-}

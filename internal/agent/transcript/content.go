@@ -1,6 +1,9 @@
 package transcript
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // blockText returns the text of a content block that is meant to be read.
 func blockText(block *node) *node {
@@ -38,4 +41,12 @@ func contentText(content *node) string {
 func hasText(content *node) (found bool) {
 	texts(content, func(n *node) { found = found || n.IsSet() })
 	return found
+}
+
+// without returns an object less some of its members. Its Raw is not to be used.
+func without(n *node, keys ...string) *node {
+	if !n.IsObject() {
+		return nil
+	}
+	return &node{Raw: "{}", Line: n.Line, Kids: slices.DeleteFunc(slices.Clone(n.Kids), func(m node) bool { return slices.Contains(keys, m.Key) })}
 }

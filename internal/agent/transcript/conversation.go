@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,21 +15,26 @@ type node = jsontree.Node
 // conversation is a conversation, or a piece of one, as found in a record. It still
 // points into the record; a builder copies what the run keeps.
 type conversation struct {
-	shape  shape
-	format string
-	line   int
-	events []event
-	usages []usageRecord
-	tools  []*node // lists of tool definitions
-	unread []string
+	shape    shape
+	format   string
+	line     int
+	events   []event
+	usages   []usageRecord
+	tools    []*node // lists of tool definitions
+	unread   []string
+	suspects []suspect
 	metadata
 
 	replyAt       int    // in an exchange, where the events of the reply start
 	id, previous  string // a response's id, and that of the one it continues
+	thread        string // the conversation that the provider keeps, which several requests name
+	pending       string // says that the response has not finished, unless a later record completes it
 	chunk         *node
 	from          *node // the list that held its messages
 	direct        bool  // that list is a member of the object being searched
 	several       bool  // it is one of several under its key
+	usageOnly     bool  // it adds to the usage of the cassette that holds it, and is no run of its own
+	unfinished    bool  // a response of Gemini that gives no reason for its end, so that the next may continue it
 	overHTTP      bool
 	cassette      bool // it is one of a list of HTTP exchanges
 	startsSession bool // it starts a session
@@ -49,10 +55,14 @@ const (
 // event is one thing that happened, whatever the format.
 type event struct {
 	kind     eventKind
-	failed   bool // of a result
-	uniqueID bool // a call that is the same call wherever its id appears
-	counted  bool // the usage of the request that made it is recorded, or there was no request
-	subagent bool // a subagent's text, which counts only where there is no other
+	failed   bool   // of a result
+	uniqueID bool   // a call that is the same call wherever its id appears
+	counted  bool   // the usage of the request that made it is recorded, or there was no request
+	subagent bool   // a subagent's text, which counts only where there is no other
+	first    bool   // the first call of a message
+	follows  bool   // a further call of the same message
+	hosted   bool   // a call that the provider ran
+	message  string // the id of the model's message, where that is spread over several records
 	id       string
 	name     string
 	server   string
@@ -75,8 +85,16 @@ func (e *event) isOutput() bool { return e.kind == modelText || e.kind == toolCa
 
 // signature recognises an output when a later request repeats it.
 func (e *event) signature() string {
-	if e.kind == toolCall {
+	if e.kind == toolCall && e.id != "" {
 		return "call " + e.id + " " + e.name
+	}
+	return e.content()
+}
+
+// content recognises an output even if the client has given it another id.
+func (e *event) content() string {
+	if e.kind == toolCall {
+		return callKey(e.name, arguments(e.value))
 	}
 	return "text " + strings.TrimSpace(contentText(e.value))
 }
@@ -124,11 +142,16 @@ func (conv *conversation) mergeDetails(other *conversation) {
 	conv.usages = append(conv.usages, other.usages...)
 	conv.tools = append(conv.tools, other.tools...)
 	conv.unread = append(conv.unread, other.unread...)
+	conv.suspects = addSuspects(conv.suspects, other.suspects)
+	conv.thread = cmp.Or(conv.thread, other.thread)
 	conv.setFormat(other.format)
 	conv.merge(other.metadata)
 	conv.overHTTP = conv.overHTTP || other.overHTTP
 	if other.id != "" {
-		conv.id = other.id
+		if conv.pending != "" && conv.id != other.id {
+			conv.unread = append(conv.unread, conv.pending)
+		}
+		conv.id, conv.pending = other.id, other.pending
 	}
 }
 

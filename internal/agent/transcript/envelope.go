@@ -2,141 +2,105 @@ package transcript
 
 import (
 	"cmp"
-	"time"
+	"slices"
+	"strings"
 )
 
-// metadata is what an envelope says of the conversation inside it.
-type metadata struct {
-	task         string
-	keyed        bool // the task is the value under Options.TaskKey
-	session      string
-	model        string
-	prompt       *node
-	reward       *float64
-	expected     *node
-	cost         float64
-	totals       []Usage
-	preferTotals bool // over the usage of the single requests
-	latency      *time.Duration
-	period       period
-}
-
-// merge fills in what f lacks.
-func (f *metadata) merge(other metadata) {
-	if other.keyed && !f.keyed || f.task == "" {
-		f.task, f.keyed = other.task, other.keyed
+// envelope searches an object that no reader knows, such as a logger's record around a request and its response.
+func (f *finder) envelope(n *node) []*conversation {
+	if convs, ok := f.otherEndpoint(n); ok {
+		f.taken++
+		return convs
 	}
-	f.session = cmp.Or(f.session, other.session)
-	f.model = cmp.Or(f.model, other.model)
-	f.prompt = cmp.Or(f.prompt, other.prompt)
-	f.reward = cmp.Or(f.reward, other.reward)
-	f.expected = cmp.Or(f.expected, other.expected)
-	f.cost = cmp.Or(f.cost, other.cost)
-	f.latency = cmp.Or(f.latency, other.latency)
-	if f.totals == nil || other.preferTotals && !f.preferTotals {
-		f.totals, f.preferTotals = other.totals, other.preferTotals
-	}
-	f.period.include(other.period.start, other.period.end)
-}
-
-func (f *metadata) addTotal(u Usage) {
-	if u.Total = true; !u.isZero() {
-		f.totals = append(f.totals, u)
-	}
-}
-
-// identify reads only what says which run a record belongs to.
-func (o Options) identify(n *node) (f metadata) {
-	for _, holder := range [...]*node{n, n.Get("metadata"), n.Get("info"), n.Get("input_metadata")} {
-		if holder == nil {
+	f.around = append(f.around, n)
+	var parts []*conversation
+	var others []*node
+	for member := range n.All {
+		if len(member.Raw) < len(`{"role":""}`) || isReference(member.Key) {
 			continue
 		}
-		f.merge(metadata{
-			task:    holder.Get("task_id", "instance_id", "custom_id", "row_id").Text(),
-			session: holder.Get("conversation_id", "session_id", "thread_id", "run_id").Text(),
-		})
-		if o.TaskKey != "" {
-			if task := holder.Path(o.TaskKey).Text(); task != "" {
-				f.merge(metadata{task: task, keyed: true})
-			}
+		found := f.find(member)
+		for _, conv := range found {
+			conv.several, conv.direct = len(found) > 1, conv.from == member
+		}
+		if parts = append(parts, found...); found == nil && (len(member.Kids) > 0 || member.MayHoldJSON()) {
+			others = append(others, member)
 		}
 	}
-	return f
+	f.around = f.around[:len(f.around)-1]
+
+	if input := n.Get("input"); input.IsString() && n.Get("model") != nil && !slices.ContainsFunc(parts, (*conversation).isWhole) {
+		request := &conversation{format: formatResponses, line: n.Line}
+		request.input(input)
+		parts = slices.Insert(parts, 0, request)
+	}
+	convs := combine(parts)
+	if len(convs) == 1 {
+		convs[0].line = n.Line
+		convs[0].unanswered(n)
+		f.annotate(convs[0], n)
+		convs[0].searchBeside(others)
+	} else if len(convs) > 1 {
+		f.share(convs, n)
+	}
+	return convs
 }
 
-// describe reads what an object says of the one run that it holds.
-func (f *metadata) describe(n *node, depth int) {
-	var start, end time.Time
-	for m := range n.All {
-		switch m.Key {
-		case "reward":
-			if v, ok := m.Float(); ok && f.reward == nil {
-				f.reward = &v
-			}
-		case "model", "model_name":
-			f.model = cmp.Or(f.model, m.Str())
-		case "prompt", "question", "instruction":
-			if m.IsString() && depth == 0 {
-				f.prompt = m
-			}
-		case "cost_usd", "total_cost_usd", "total_cost", "cost", "response_cost", "agent_cost", "instance_cost", "accumulated_cost":
-			f.cost = cmp.Or(f.cost, dollars(m))
-		case "latency_ms", "duration_ms", "elapsed_ms", "delay_ms":
-			f.latency = cmp.Or(f.latency, duration(m, time.Millisecond))
-		case "duration_seconds", "duration_s", "latency_s", "latency_seconds":
-			f.latency = cmp.Or(f.latency, duration(m, time.Second))
-		case "start_time", "startTime", "started_at":
-			start = readTime(m)
-		case "end_time", "endTime", "ended_at", "finished_at":
-			end = readTime(m)
-		case "usage", "token_usage", "accumulated_token_usage":
-			if f.totals == nil {
-				f.addTotal(readUsage(m, ""))
-			}
+// share gives several conversations what the object around them says of them all.
+func (f *finder) share(convs []*conversation, n *node) {
+	id := f.identify(n)
+	var all conversation
+	all.describe(n, 0)
+	for _, conv := range convs {
+		conv.merge(metadata{task: id.task, keyed: id.keyed && conv.task == "", model: all.model})
+		if conv.shape == exchange { // likely the requests of one run
+			conv.merge(metadata{reward: all.reward})
 		}
+		conv.tools = append(conv.tools, n.Get("tools"))
 	}
-	if f.totals == nil && n.Get("prompt_tokens", "input_tokens", "tokens_sent") != nil {
-		f.addTotal(readUsage(n, ""))
+}
+
+// isReference reports whether a key holds what should have happened, or a setting, rather than what did.
+func isReference(key string) bool {
+	switch key = strings.ToLower(key); key {
+	case "tools", "headers", "ideal", "target", "rejected", "demonstrations", "initial_state", "replay_config", "replacement_history", "reference", "gold",
+		"functions", "tool_definitions", "tool_choice", "toolchoice", "toolconfig", "tool_config", "examples":
+		return true
 	}
-	if between(start, end) != nil {
-		f.period.include(start, end)
-	}
-	for m := range n.All {
-		switch m.Key {
-		case "info", "metadata", "metrics", "model_stats", "reward_info", "execution_metadata":
-			if depth < 2 {
-				f.describe(m, depth+1)
-			}
-		}
-	}
+	return strings.HasPrefix(key, "expected") || strings.HasPrefix(key, "ground_truth") ||
+		strings.HasPrefix(key, "golden") || strings.HasPrefix(key, "reference_")
 }
 
 // annotate gives a conversation what the object around it says.
 func (o Options) annotate(conv *conversation, n *node) {
-	f := o.identify(n)
+	f := conversation{metadata: o.identify(n)}
 	if conv.format == formatClaudeCode && conv.shape == fragment {
 		f.session = "" // a resumed session's log holds several
 	}
 	f.describe(n, 0)
 	if conv.shape == reply || conv.shape == exchange {
-		conv.assignUsage(&f)
+		conv.assignUsage(&f.metadata)
 	}
 	if conv.shape == fragment {
 		conv.setTime(0, n.Get("timestamp"))
 	}
-	conv.merge(f)
+	conv.merge(f.metadata)
+	conv.unread = append(conv.unread, f.unread...)
 	if tools := cmp.Or(n.Get("tools", "functions", "tool_definitions"), n.Get("model_parameters", "optional_params").Get("tools")); tools != nil {
 		conv.tools = append(conv.tools, tools)
 	}
 	conv.previous = cmp.Or(conv.previous, n.Get("previous_response_id").Str(), n.Get("thread").Get("previous_message_id").Str())
-	conv.overHTTP = conv.overHTTP || isHTTPRequest(n)
+	conv.overHTTP = conv.overHTTP || isHTTPRequest(n) || isHTTPRequest(n.Get("request"))
+	if n.Get("input") != nil {
+		conv.thread = cmp.Or(conv.thread, threadOf(n))
+	}
 	if conv.format == formatClaudeCode && n.Get("type").Str() == "progress" {
 		for i := range conv.events {
 			conv.events[i].subagent = true // older versions log a subagent's messages so
 		}
 	}
 	if calls := n.Get("tool_calls", "toolCalls", "function_calls"); calls.First() != nil && conv.shape != chunk && !conv.has(toolCall) {
-		conv.cannotRead(calls, "the calls under %q are outside the messages, in an unknown shape", calls.Key)
+		conv.cannotRead(calls, "the calls under `%s` are outside the messages, in an unknown shape", calls.Key)
 	}
 	if n.Get("info").Get("model_stats") != nil && !conv.has(toolCall) && conv.outputs() > 1 {
 		conv.cannotRead(n, "the agent's commands are written in its text, not as tool calls; run it with function calling")
@@ -145,9 +109,11 @@ func (o Options) annotate(conv *conversation, n *node) {
 
 // assignUsage assigns an envelope's usage and cost to the one request inside it.
 func (conv *conversation) assignUsage(f *metadata) {
-	if len(conv.usages) == 0 && len(f.totals) == 1 {
-		f.totals[0].Total = false
-		conv.addUsage(usageRecord{usage: f.totals[0]}, conv.replyAt)
+	if len(conv.usages) == 0 && len(f.totals) > 0 {
+		for i := range f.totals {
+			f.totals[i].Total = false
+		}
+		conv.addUsage(usageRecord{usage: f.totals}, conv.replyAt)
 	}
 	if len(conv.usages) == 1 {
 		conv.usages[0].cost = cmp.Or(conv.usages[0].cost, f.cost)
@@ -155,6 +121,19 @@ func (conv *conversation) assignUsage(f *metadata) {
 	}
 }
 
-func isHTTPRequest(n *node) bool {
-	return n.Get("method").IsString() && n.Get("url", "uri", "path") != nil
+// searchBeside looks for calls in an envelope's other members. A task's own data often has the shape
+// of a call, so only a key that speaks of tools or calls is held against a run that has some.
+func (conv *conversation) searchBeside(members []*node) {
+	for _, member := range members {
+		if slices.Contains([]string{"info", "task", "reward_info", "config", "state", "args", "kwargs", "test_result", "instance"}, member.Key) {
+			continue
+		}
+		var found conversation
+		found.search(member, member.Key, 0)
+		for _, s := range found.suspects {
+			if s.weak = !containsAny(plainName(member.Key), "tool", "call", "invocation"); s.tokens == 0 {
+				conv.suspects = addSuspects(conv.suspects, []suspect{s})
+			}
+		}
+	}
 }

@@ -28,11 +28,11 @@ type fileReader struct {
 
 func (r *fileReader) at(line int) diag.Place { return diag.Place{File: r.path, Line: line} }
 
-func (r *fileReader) read(files []string) error {
+func (r *fileReader) read(files []string, readFile func(*fileReader) error) error {
 	runs := chains{path: files[0], emit: r.out.run}
 	r.records = sequence{finder: &r.finder, emit: func(conv *conversation) { runs.add(conv, r.document) }}
 	for _, r.path = range files {
-		if err := r.readFile(); err != nil {
+		if err := readFile(r); err != nil {
 			return err
 		}
 	}
@@ -50,6 +50,9 @@ func (r *fileReader) readFile() error {
 		return diag.File(r.path, err)
 	}
 	defer file.Close()
+	if isZip(file) {
+		return r.readInspectArchive(file)
+	}
 	in := text.NewReader(file)
 	if ext := strings.ToLower(filepath.Ext(r.path)); ext == ".yaml" || ext == ".yml" {
 		if in, err = yamlAsJSON(r.path); err != nil {
@@ -74,12 +77,9 @@ func yamlAsJSON(path string) (io.Reader, error) {
 
 func (r *fileReader) readFrom(in io.Reader) error {
 	scanner, list := jsontree.NewScanner(in), 0
-	for !r.out.stopped && r.refusal == nil {
-		select {
-		case <-r.Stop:
-			r.out.stopped = true
+	for r.refusal == nil {
+		if r.isStopped() {
 			return nil
-		default:
 		}
 		record, err := scanner.Next()
 		if errors.Is(err, io.EOF) {
@@ -105,6 +105,15 @@ func (r *fileReader) readFrom(in io.Reader) error {
 	}
 	r.accountForDamage()
 	return r.refusal
+}
+
+func (r *fileReader) isStopped() bool {
+	select {
+	case <-r.Stop:
+		r.out.stopped = true
+	default:
+	}
+	return r.out.stopped
 }
 
 func (r *fileReader) readError(line int, err error) error {

@@ -11,13 +11,17 @@ import (
 // It returns conversations; spans and MCP messages, which belong to no one record, go to logs.
 type finder struct {
 	Options
+	formats []format // in the order in which they are asked
+	model   string   // the one that the log named last, where its usage names none
 	logs    *logs
 	path    string
 	around  []*node // the objects that enclose the one being searched
 	prefix  string  // the text before the record, on a line of a log
-	toLogs  int     // how many records went to logs
+	taken   int     // how many records were understood, though they gave no conversation
 	depth   int
 	scratch conversation // spares an allocation for each object that is no message
+
+	inspectStatus string // of the archive whose samples are being read
 
 	refusal error // why the file cannot be read on
 }
@@ -46,7 +50,7 @@ func (f *finder) object(n *node) []*conversation {
 	}
 	message := &f.scratch
 	*message = conversation{shape: fragment, line: n.Line}
-	for _, format := range formats {
+	for _, format := range f.formats {
 		if convs, ok := format.record(f, n); ok {
 			return convs
 		}
@@ -65,63 +69,8 @@ func (f *finder) identified(conv *conversation, n *node) []*conversation {
 	return []*conversation{conv}
 }
 
-func (f *finder) envelope(n *node) []*conversation {
-	f.around = append(f.around, n)
-	var parts []*conversation
-	for member := range n.All {
-		if len(member.Raw) < len(`{"role":""}`) || isReference(member.Key) {
-			continue
-		}
-		found := f.find(member)
-		for _, conv := range found {
-			conv.several, conv.direct = len(found) > 1, conv.from == member
-		}
-		parts = append(parts, found...)
-	}
-	f.around = f.around[:len(f.around)-1]
-
-	if input := n.Get("input"); input.IsString() && n.Get("model") != nil && !slices.ContainsFunc(parts, (*conversation).isWhole) {
-		request := &conversation{format: formatResponses, line: n.Line}
-		request.input(input)
-		parts = slices.Insert(parts, 0, request)
-	}
-	convs := combine(parts)
-	if len(convs) == 1 {
-		convs[0].line = n.Line
-		convs[0].unanswered(n)
-		f.annotate(convs[0], n)
-	} else if len(convs) > 1 {
-		f.share(convs, n)
-	}
-	return convs
-}
-
-// share gives several conversations what the object around them says of them all.
-func (f *finder) share(convs []*conversation, n *node) {
-	id := f.identify(n)
-	var all metadata
-	all.describe(n, 0)
-	for _, conv := range convs {
-		conv.merge(metadata{task: id.task, keyed: id.keyed && conv.task == "", model: all.model})
-		if conv.shape == exchange { // likely the requests of one run
-			conv.merge(metadata{reward: all.reward})
-		}
-		conv.tools = append(conv.tools, n.Get("tools"))
-	}
-}
-
-// isReference reports whether a key holds what should have happened, or a setting, rather than what did.
-func isReference(key string) bool {
-	switch key = strings.ToLower(key); key {
-	case "tools", "headers", "ideal", "target", "rejected", "demonstrations", "initial_state", "replay_config", "replacement_history", "reference", "gold":
-		return true
-	}
-	return strings.HasPrefix(key, "expected") || strings.HasPrefix(key, "ground_truth") ||
-		strings.HasPrefix(key, "golden") || strings.HasPrefix(key, "reference_")
-}
-
 func (f *finder) list(n *node) []*conversation {
-	if first := n.First(); roleOf(first) != "" && !isAnthropicResponse(first) {
+	if first := n.First(); (roleOf(first) != "" || first.Get("parts").IsList()) && !isAnthropicResponse(first) {
 		return []*conversation{f.messages(n)}
 	}
 	var convs []*conversation

@@ -1,6 +1,13 @@
 package transcript
 
-import "slices"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/evalgate/evalgate/internal/text"
+)
 
 // A reader knows the records of one format. The search through a file offers it each object, message
 // and content block, and each method reports whether the value is one of the format's.
@@ -27,10 +34,19 @@ type format struct {
 
 // formats lists the most specific first. It is asked first, and names a run that several formats contributed to.
 var formats = []format{
+	{formatInspect, inspectReader{}},
+	{formatPromptfoo, promptfooReader{}},
 	{formatATIF, atifReader{}},
 	{formatTau, tauReader{}},
 	{formatOpenHands, openHandsReader{}},
 	{formatClaudeCode, claudeCodeReader{}},
+	{formatCodex, codexReader{}},
+	{formatLangSmith, langSmithReader{}},
+	{formatADK, adkReader{}},
+	{formatLangChain, langChainReader{}},
+	{formatPydanticAI, pydanticAIReader{}},
+	{formatVercel, vercelReader{}},
+	{formatGemini, geminiReader{}},
 	{formatAnthropic, anthropicReader{}},
 	{formatResponses, responsesReader{}},
 	{formatChat, chatReader{}},
@@ -38,11 +54,51 @@ var formats = []format{
 	{formatOTel, spanReader{}},
 }
 
-// setFormat notes evidence of a format, unless there is some of a more specific one.
-func (conv *conversation) setFormat(name string) {
-	if name != "" && name != conv.format {
-		conv.format = formats[slices.IndexFunc(formats, func(f format) bool { return f.name == name || f.name == conv.format })].name
+// Formats returns the names that Options.Format takes.
+func Formats() (names []string) {
+	for _, f := range formats {
+		names = append(names, f.name)
 	}
+	slices.Sort(names)
+	return names
+}
+
+// ParseFormat checks the name of a format that a user wrote. It may be empty.
+func ParseFormat(name string) (string, error) {
+	if name = text.Fold(name); name != "" && !slices.Contains(Formats(), name) {
+		return "", fmt.Errorf("unknown format %q; use one of %s", excerpt(name), strings.Join(Formats(), ", "))
+	}
+	return name, nil
+}
+
+// readers returns the formats with the chosen one first.
+func (o Options) readers() []format {
+	i := max(slices.IndexFunc(formats, func(f format) bool { return f.name == o.Format }), 0)
+	return slices.Concat(formats[i:i+1], formats[:i], formats[i+1:])
+}
+
+// check names a run's format, and marks the run as not read if it is not what was asked for.
+func (o Options) check(r *Run) {
+	// Messages with a role and a text are the same in several formats.
+	if r.Format == "" && slices.Contains([]string{formatResponses, formatAnthropic, formatVercel}, o.Format) {
+		r.Format = o.Format
+	}
+	if r.Format = cmp.Or(r.Format, formatChat); o.Format != "" && r.Format != o.Format {
+		r.cannotRead(fmt.Sprintf("this run is in the format %s, not %s; change or remove `format`", r.Format, o.Format))
+	}
+	if r.Expectation && !o.Expectations {
+		r.cannotRead("this file holds what an agent should do, not what one did; list it under `scenarios`")
+	}
+}
+
+// setFormat notes evidence of a format, unless there is some of a more specific one.
+func (conv *conversation) setFormat(name string) { conv.format = moreSpecific(conv.format, name) }
+
+func moreSpecific(a, b string) string {
+	if a == b || a == "" || b == "" {
+		return cmp.Or(a, b)
+	}
+	return formats[slices.IndexFunc(formats, func(f format) bool { return f.name == a || f.name == b })].name
 }
 
 // read adds a message of any format, and reports whether n is one.
@@ -51,7 +107,9 @@ func (conv *conversation) read(n *node) bool {
 }
 
 func (conv *conversation) block(n *node) {
-	if !slices.ContainsFunc(formats, func(f format) bool { return f.block(conv, n) }) {
+	if blockText(n) != nil {
+		conv.account(n, "text", "content", "citations", "annotations")
+	} else if n.IsObject() && !slices.ContainsFunc(formats, func(f format) bool { return f.block(conv, n) }) {
 		conv.unknownBlock(n)
 	}
 }

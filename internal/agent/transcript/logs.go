@@ -50,7 +50,7 @@ type logFile struct {
 
 // logged counts a span or an MCP message against the limit on memory. It returns true.
 func (f *finder) logged(n *node) bool {
-	f.toLogs++
+	f.taken++
 	if e := f.logs.last; e != nil {
 		f.logs.held, e.held = f.logs.held+e.size()-e.held, e.size()
 	}

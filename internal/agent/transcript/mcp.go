@@ -10,12 +10,13 @@ import (
 // session gathers the JSON-RPC messages between a client and its MCP servers.
 type session struct {
 	Run
-	pending map[rpcID][]request
-	tasks   map[rpcID]int // the call that started each
-	period  period
-	bytes   int
-	isMCP   bool
-	ordered bool // several recorders wrote it, so only the times give the order
+	pending   map[rpcID][]request
+	tasks     map[rpcID]int    // the call that started each
+	needInput map[string][]int // the calls that wait for a retry, by server and callKey
+	period    period
+	bytes     int
+	isMCP     bool
+	ordered   bool // several recorders wrote it, so only the times give the order
 }
 
 type rpcID struct{ server, id string }
@@ -64,17 +65,15 @@ func (s *session) message(n *node, p route) {
 			r.call = call
 		}
 	case "tools/call":
-		name := params.Get("name").Str()
-		if name == "" {
-			s.cannotRead(atLine(n, "a tools/call request names no tool"))
+		r.call = s.call(n, params, p)
+	default:
+		if _, isCall := asCall(params); isCall && method != "prompts/get" && !strings.HasPrefix(method, "notifications/") {
+			s.cannotRead(atLine(n, "the unknown method `%s` may be a tool call", excerpt(method)))
 		}
-		s.Calls = append(s.Calls, Call{Name: strings.Clone(name), Args: arguments(params.Get("arguments")), Server: strings.Clone(p.server), Start: p.at})
-		r.call = len(s.Calls) - 1
-		s.bytes += recordBytes + len(s.Calls[r.call].Args)
 	}
 	if id.id != "" || method == "tools/call" {
 		id = id.clone()
-		s.pending[id] = append(s.pending[id], r)
+		s.pending[id], s.bytes = append(s.pending[id], r), s.bytes+recordBytes
 	}
 }
 
@@ -96,6 +95,10 @@ func (s *session) answer(call int, result, failure *node, p route) {
 	c := &s.Calls[call]
 	c.Result, c.Error, c.Duration = unwrap(cmp.Or(failure, result)), failure != nil || flagsError(result), between(c.Start, p.at)
 	s.bytes += len(c.Result)
+	if result.Get("resultType").Str() == "input_required" {
+		key := c.Server + callKey(c.Name, c.Args)
+		s.needInput = put(s.needInput, key, append(s.needInput[key], call))
+	}
 }
 
 // claim takes the request that a reply answers. Each side numbers its own
@@ -118,6 +121,7 @@ func (s *session) claim(id rpcID, result *node, sender string) (request, bool) {
 		return request{}, false
 	}
 	r := waiting[best]
+	s.bytes -= recordBytes
 	if delete(s.pending, id); len(waiting) > 1 {
 		s.pending[id.clone()] = slices.Delete(waiting, best, best+1)
 	}
@@ -134,7 +138,7 @@ func answersServer(result *node) bool {
 
 func (s *session) finish() *Run {
 	if s.ordered {
-		slices.SortStableFunc(s.Calls, func(a, b Call) int { return a.Start.Compare(b.Start) })
+		s.sortCalls(nil)
 	}
 	s.Latency = s.period.length()
 	return new(s.Run)

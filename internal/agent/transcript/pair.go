@@ -2,9 +2,8 @@ package transcript
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -14,32 +13,66 @@ type callsOfID struct {
 	last    int
 }
 
+// newCall copies a call out of its record.
+func newCall(e *event) Call {
+	return Call{
+		ID: strings.Clone(e.id), Name: strings.Clone(e.name), Args: arguments(e.value), ArgsUnknown: e.value == nil,
+		Server: strings.Clone(e.server), Start: e.at,
+	}
+}
+
 func (b *builder) call(e *event) {
-	c := Call{Name: strings.Clone(e.name), Args: arguments(e.value), Server: strings.Clone(e.server), Start: e.at}
-	same := b.byID[e.id]
-	if same != nil && e.uniqueID && c.repeats(b.run.Calls[same.last]) {
+	c := newCall(e)
+	if same := b.byID[e.id]; same != nil && e.uniqueID && c.repeats(b.run.Calls[same.last]) {
 		return
 	}
 	if !b.inBatch {
 		b.batch = len(b.run.Calls)
 	}
-	if same == nil && e.id != "" {
-		if same = (&callsOfID{}); b.byID == nil {
-			b.byID = map[string]*callsOfID{}
+	if c.Batch = b.batchOf[e.message]; c.Batch == 0 {
+		if e.first || b.batches == 0 || !b.inBatch && !e.follows {
+			b.batches++
 		}
-		b.byID[strings.Clone(e.id)] = same
+		if c.Batch = b.batches; e.message != "" {
+			b.batchOf = put(b.batchOf, e.message, c.Batch)
+		}
 	}
-	if same != nil {
-		same.waiting, same.last = append(same.waiting, len(b.run.Calls)), len(b.run.Calls)
+	b.await(e.id, len(b.run.Calls))
+	b.run.Calls, b.bytes = append(b.run.Calls, c), b.bytes+256+len(c.Args)
+}
+
+// await has the next result with an id go to a call.
+func (b *builder) await(id string, call int) {
+	if id == "" {
+		return
 	}
-	b.run.Calls, b.hasID = append(b.run.Calls, c), append(b.hasID, e.id != "")
-	b.callBytes += 256 + len(c.Args)
+	if b.byID[id] == nil {
+		b.byID = put(b.byID, id, &callsOfID{})
+	}
+	same := b.byID[id]
+	same.waiting, same.last = append(same.waiting, call), call
+}
+
+// adoptIDs takes the ids that a client gave to the last calls when it sent them back to the model.
+func (b *builder) adoptIDs(history []event) {
+	call := len(b.run.Calls) - 1
+	for _, e := range slices.Backward(history) {
+		if e.kind != toolCall {
+			continue
+		}
+		if call < 0 || b.run.Calls[call].Name != e.name || b.run.Calls[call].Batch != b.batches {
+			return
+		}
+		if c := &b.run.Calls[call]; c.Result == nil && c.ID != e.id {
+			b.await(e.id, call)
+		}
+		call--
+	}
 }
 
 // repeats reports whether c is a copy of a call, however it was serialised.
 func (c Call) repeats(earlier Call) bool {
-	var a, b any
-	return c.Name == earlier.Name && json.Unmarshal(c.Args, &a) == nil && json.Unmarshal(earlier.Args, &b) == nil && reflect.DeepEqual(a, b)
+	return callKey(c.Name, c.Args) == callKey(earlier.Name, earlier.Args)
 }
 
 // result pairs a result with the latest call of its id that is still waiting.
@@ -59,7 +92,7 @@ func (b *builder) result(e *event) {
 	}
 	c.Result, c.Error = result(e.value)
 	c.Error = c.Error || e.failed
-	b.callBytes += len(c.Result)
+	b.bytes += len(c.Result)
 	if !c.Start.Equal(e.at) {
 		c.Duration = between(c.Start, e.at)
 	}
@@ -72,7 +105,7 @@ func (b *builder) inOrder(e *event) *Call {
 		b.batch++
 	}
 	for i := b.batch; i < len(calls); i++ {
-		if c := &calls[i]; c.Result == nil && (e.id == "" || !b.hasID[i]) && (e.name == "" || e.name == c.Name) {
+		if c := &calls[i]; c.Result == nil && (e.id == "" || c.ID == "") && (e.name == "" || e.name == c.Name) {
 			return c
 		}
 	}

@@ -57,9 +57,9 @@ func payload(n *node) json.RawMessage {
 	return json.RawMessage(n.Raw)
 }
 
-// arguments is payload for a call's arguments, where nothing means none.
+// arguments is payload for a call's arguments, where an empty text means none. It is null if they were not recorded.
 func arguments(n *node) json.RawMessage {
-	if n == nil || n.Raw == `""` {
+	if n != nil && n.Raw == `""` {
 		return json.RawMessage("{}")
 	}
 	return payload(n)

@@ -1,13 +1,16 @@
 package transcript
 
 import (
+	"bytes"
 	"iter"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/evalgate/evalgate/internal/text"
 )
 
-const lookedFor = "looked, at any depth, for messages with a role (OpenAI, Anthropic, tau-bench), Responses items, " +
-	"Claude Code events, GenAI or OpenInference spans, MCP JSON-RPC messages and ATIF steps"
+var lookedFor = "looked, at any depth, for records in the formats " + strings.Join(Formats(), ", ")
 
 // Read streams the runs of one file, whose format it recognises from the content.
 // A file with no run is an error. Runs and further errors may follow an error.
@@ -16,17 +19,26 @@ func Read(path string, o Options) iter.Seq2[*Run, error] { return ReadAll([]stri
 // ReadAll is Read for several files. Recordings with the same run id are one run, as are
 // spans with the same trace id, in whichever files they lie; such runs come last.
 func ReadAll(paths []string, o Options) iter.Seq2[*Run, error] {
+	return read(paths, o, (*fileReader).readFile)
+}
+
+// ReadBytes is Read for JSON or JSON lines in memory. The name is for places in errors.
+func ReadBytes(name string, data []byte, o Options) iter.Seq2[*Run, error] {
+	return read([]string{name}, o, func(r *fileReader) error { return r.readFrom(text.NewReader(bytes.NewReader(data))) })
+}
+
+func read(paths []string, o Options, readFile func(*fileReader) error) iter.Seq2[*Run, error] {
 	return func(yield func(*Run, error) bool) {
-		out := &output{yield: yield}
+		out := &output{Options: o, yield: yield}
 		shared := &logs{}
 		for _, files := range withSubagents(paths) {
 			if out.stopped {
 				return
 			}
 			path := files[0]
-			r := fileReader{finder: finder{Options: o, logs: shared}, out: out}
+			r := fileReader{finder: finder{Options: o, formats: o.readers(), logs: shared}, out: out}
 			sent := out.sent
-			if err := r.read(files); err != nil {
+			if err := r.read(files, readFile); err != nil {
 				out.send(nil, err)
 				shared.cannotRead(path + " could not be read to its end")
 			}
@@ -60,6 +72,7 @@ func withSubagents(paths []string) [][]string {
 }
 
 type output struct {
+	Options
 	yield   func(*Run, error) bool
 	stopped bool
 	sent    int
@@ -70,4 +83,7 @@ func (o *output) send(r *Run, err error) {
 	o.stopped = o.stopped || !o.yield(r, err)
 }
 
-func (o *output) run(r *Run) { o.send(r, nil) }
+func (o *output) run(r *Run) {
+	o.check(r)
+	o.send(r, nil)
+}

@@ -1,6 +1,7 @@
 package transcript_test
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -20,6 +21,9 @@ type sample struct {
 	name  string
 	files []txtar.File
 	want  string
+
+	archive string
+	wantAt  int
 }
 
 // samples reads the archives in testdata. Each "want" section closes a sample.
@@ -31,12 +35,12 @@ func samples(t testing.TB) (all []sample) {
 			t.Fatal(err)
 		}
 		var files []txtar.File
-		for _, f := range archive.Files {
+		for i, f := range archive.Files {
 			if f.Name != "want" {
 				files = append(files, f)
 				continue
 			}
-			all, files = append(all, sample{files[0].Name, files, string(f.Data)}), nil
+			all, files = append(all, sample{files[0].Name, files, string(f.Data), path, i}), nil
 		}
 	}
 	if len(all) == 0 {
@@ -91,6 +95,9 @@ func describeRun(b *strings.Builder, r *transcript.Run) {
 	if r.Latency != nil {
 		fmt.Fprint(b, " ", *r.Latency)
 	}
+	if r.Scores != nil {
+		fmt.Fprint(b, " scores=", r.Scores)
+	}
 	if r.Schemas != nil {
 		fmt.Fprint(b, " schemas=", slices.Sorted(maps.Keys(r.Schemas)))
 	}
@@ -121,16 +128,35 @@ func describeCall(b *strings.Builder, label string, c transcript.Call) {
 	b.WriteString("\n")
 }
 
+var update = flag.Bool("update", false, "rewrite the want sections of the samples")
+
 func TestSamples(t *testing.T) {
 	for _, s := range samples(t) {
 		t.Run(s.name, func(t *testing.T) {
-			var o transcript.Options
-			if strings.HasPrefix(s.name, "keyed") {
-				o.TaskKey = "case.id"
-			}
-			if diff := cmp.Diff(s.want, describe(t, o, s.files...)); diff != "" {
+			got := describe(t, s.options(), s.files...)
+			if diff := cmp.Diff(s.want, got); diff != "" && *update {
+				s.rewrite(t, got)
+			} else if diff != "" {
 				t.Errorf("(-want +got)\n%s", diff)
 			}
 		})
+	}
+}
+
+func (s sample) options() (o transcript.Options) {
+	if strings.HasPrefix(s.name, "keyed") {
+		o.TaskKey = "case.id"
+	}
+	return o
+}
+
+func (s sample) rewrite(t *testing.T, want string) {
+	archive, err := txtar.ParseFile(s.archive)
+	if err != nil {
+		t.Fatal(err)
+	}
+	archive.Files[s.wantAt].Data = []byte(want)
+	if err := os.WriteFile(s.archive, txtar.Format(archive), 0o644); err != nil {
+		t.Fatal(err)
 	}
 }

@@ -16,15 +16,18 @@ func (responsesReader) message(conv *conversation, n *node) bool {
 		if !n.Get("name").IsSet() {
 			return false
 		}
-		conv.callItem(n, n.Get("name").Str(), n.Get("arguments", "input"))
+		conv.callItem(n, n.Get("name").Str(), conv.argumentsIn(n, false, "arguments", "input"))
 	case "web_search_call", "file_search_call", "computer_call", "code_interpreter_call", "image_generation_call",
-		"local_shell_call", "shell_call", "apply_patch_call", "tool_search_call":
+		"local_shell_call", "shell_call", "apply_patch_call", "tool_search_call", "x_search_call":
 		conv.callItem(n, strings.TrimSuffix(kind, "_call"), builtInArguments(n))
 	case "function_call_output", "custom_tool_call_output", "computer_call_output", "local_shell_call_output",
-		"shell_call_output", "apply_patch_call_output", "tool_search_output":
+		"shell_call_output", "apply_patch_call_output":
 		conv.events = append(conv.events, event{
-			kind: toolResult, id: n.Get("call_id", "id").Text(), value: n.Get("output", "tools"),
-			failed: n.Get("status").Str() == "failed",
+			kind: toolResult, id: n.Get("call_id", "id").Text(), value: n.Get("output"), failed: n.Get("status").Str() == "failed",
+		})
+	case "tool_search_output": // a search that OpenAI ran has no call_id, and its two items have different ids
+		conv.events = append(conv.events, event{
+			kind: toolResult, id: n.Get("call_id").Text(), name: "tool_search", value: n.Get("tools"), failed: n.Get("status").Str() == "failed",
 		})
 	case "mcp_list_tools":
 		conv.tools = append(conv.tools, n.Get("tools"))
@@ -40,10 +43,15 @@ func (responsesReader) message(conv *conversation, n *node) bool {
 	return true
 }
 
+// block reads the items that frameworks keep as blocks of a message.
+func (r responsesReader) block(conv *conversation, n *node) bool { return r.message(conv, n) }
+
 // callItem adds a call, and its result if the provider ran the tool.
 func (conv *conversation) callItem(n *node, name string, args *node) {
 	id := n.Get("call_id", "id").Text()
-	conv.events = append(conv.events, event{kind: toolCall, id: id, name: name, server: n.Get("server_label").Str(), value: args})
+	kind := n.Get("type").Str()
+	hosted := kind != "function_call" && kind != "custom_tool_call" && (kind == "mcp_call" || n.Get("call_id") == nil)
+	conv.events = append(conv.events, event{kind: toolCall, id: id, name: name, server: n.Get("server_label").Str(), value: args, hosted: hosted})
 	failed := n.Get("error").IsSet() || n.Get("status").Str() == "failed"
 	if value := n.Get("output", "outputs", "results", "result", "error"); value != nil || failed {
 		conv.events = append(conv.events, event{kind: toolResult, id: id, value: value, failed: failed})
@@ -72,12 +80,15 @@ func response(n *node) *conversation {
 	conv := &conversation{shape: reply, format: formatResponses, line: n.Line, id: n.Get("id").Str(), previous: n.Get("previous_response_id").Str()}
 	conv.input(n.Get("input"))
 	from := len(conv.events)
-	for item := range n.Get("output").All {
-		if !conv.read(item) {
-			conv.unknownRecord(item)
-		}
+	conv.thread = threadOf(n)
+	if status := n.Get("status").Str(); status == "queued" || status == "in_progress" {
+		conv.pending = atLine(n, "this response is still %s, and no later record completes it", strings.ReplaceAll(status, "_", " "))
+	} else {
+		conv.input(n.Get("output"))
+		conv.oneMessage(from)
+		conv.readUsageOf(n, from)
 	}
-	conv.readUsageOf(n, from)
+	conv.accountForResponse(n, "input", "output", "text", "instructions", "prompt", "reasoning", "context_management", "tool_usage")
 	conv.tools = append(conv.tools, n.Get("tools"))
 	conv.latency = period{readTime(n.Get("created_at")), cmp.Or(readTime(n.Get("completed_at")), readTime(n.Get("created_at")))}.length()
 	if from > 0 {
@@ -96,4 +107,9 @@ func (conv *conversation) input(n *node) {
 			conv.unknownRecord(item)
 		}
 	}
+}
+
+// threadOf returns the id of the conversation that a request or a response belongs to.
+func threadOf(n *node) string {
+	return cmp.Or(n.Get("conversation").Get("id"), n.Get("conversation")).Str()
 }

@@ -71,22 +71,18 @@ type Usage struct {
 
 // Tokens sums the run's usage. Where complete is false, some or all of the
 // requests recorded none, and the sum is only a lower bound.
-func (r *Run) Tokens() (sum Usage, complete bool) {
-	for _, u := range r.Usage {
-		sum.Input += u.Input
-		sum.Output += u.Output
-		sum.CacheRead += u.CacheRead
-		sum.CacheWrite += u.CacheWrite
-		sum.CacheWrite1h += u.CacheWrite1h
-		sum.Missing = sum.Missing || u.Missing
-	}
-	sum.Total = true
-	return sum, len(r.Usage) > 0 && !sum.Missing
+func (r *Run) Tokens() (total Usage, complete bool) {
+	total = sum(r.Usage)
+	total.Total = true
+	return total, len(r.Usage) > 0 && !total.Missing
 }
 
 // Options says how to read a file.
 type Options struct {
 	TaskKey string // the key, or dotted path, in a run's envelope that names its task
+	Format  string // one of Formats; a run in another format is marked as not read. Empty for any
+	// Expectations allows files that hold expectations. Otherwise their runs are marked as not read.
+	Expectations bool
 	// Stop ends the reading when it is closed. A file of spans may be read for long before it yields a run.
 	Stop <-chan struct{}
 }

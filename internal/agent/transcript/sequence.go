@@ -19,25 +19,28 @@ type sequence struct {
 	withoutRun []*conversation // such records, until that is known
 	unknown    conversation    // what was not understood before a conversation opened
 	damaged    bool
+	polled     string        // the id of the last response that was requested to run in the background
+	partial    *conversation // the last of Gemini's responses, which the next may continue
 }
 
 // maxPending bounds what is kept of a file in which nothing has been found.
 const maxPending = 1000
 
 func (s *sequence) add(n *node) {
-	logged := s.toLogs
+	logged := s.taken
 	found := s.find(n)
 	for _, conv := range found {
-		conv.cassette = conv.overHTTP && conv.shape == exchange && s.inList || conv.cassette
+		conv.cassette = conv.overHTTP && (conv.shape == exchange || conv.shape == reply) && s.inList || conv.cassette
 		s.take(conv)
 	}
-	if len(found) > 0 || s.toLogs > logged || !n.IsObject() {
+	if len(found) > 0 || s.taken > logged || !n.IsObject() {
 		return
 	}
 	if s.stream != nil {
-		return // such as a ping
+		s.stream.others.unknownRecord(n) // such as a ping
+		return
 	}
-	if conv := cmp.Or(s.open, &s.unknown); len(conv.unread) < maxUnread {
+	if conv := cmp.Or(s.open, &s.unknown); len(conv.unread) < maxUnread && len(conv.suspects) <= maxSuspects {
 		conv.unknownRecord(n)
 	}
 	if conv := s.missed(n); conv != nil && s.hasRuns && s.open == nil {
@@ -78,9 +81,23 @@ func (s *sequence) take(conv *conversation) {
 		s.stream.add(conv.chunk)
 		return
 	}
-	s.endStream()
+	if s.partial != nil && s.partial.addChunk(conv) {
+		return
+	}
+	if s.endStream(); conv.shape == reply && conv.format == formatGemini && conv.from == nil {
+		s.partial = conv
+	} else {
+		s.takeWhole(conv)
+	}
+}
+
+func (s *sequence) takeWhole(conv *conversation) {
 	// Chat completions come one run a line; other responses in a row are one agent's turns.
-	joins := conv.shape == fragment || conv.shape == reply &&
+	isPoll := conv.cassette || conv.id != "" && conv.id == s.polled
+	if conv.shape == exchange && conv.pending != "" {
+		s.polled = conv.id
+	}
+	joins := conv.shape == fragment || conv.shape == reply && !isPoll &&
 		(s.open != nil || conv.task == "" && conv.from == nil && (s.inList || conv.format == formatAnthropic))
 	if s.open != nil && (!joins || s.open.endsBefore(conv)) {
 		s.endConversation()
@@ -92,6 +109,7 @@ func (s *sequence) take(conv *conversation) {
 			conv.cannotRead(&node{Line: conv.line}, "this is only the session's result, without its calls; record with --output-format stream-json --verbose")
 		}
 		conv.unread, s.unknown.unread = append(s.unknown.unread, conv.unread...), nil
+		conv.suspects, s.unknown.suspects = addSuspects(conv.suspects, s.unknown.suspects), nil
 	case joins:
 		s.open.follow(conv)
 	default:
@@ -99,7 +117,7 @@ func (s *sequence) take(conv *conversation) {
 		for _, missed := range s.withoutRun {
 			s.emit(missed)
 		}
-		s.withoutRun, s.unknown.unread = nil, nil
+		s.withoutRun, s.unknown.unread, s.unknown.suspects = nil, nil, nil
 		s.emit(conv)
 	}
 }
@@ -115,7 +133,7 @@ func (conv *conversation) follow(next *conversation) {
 	if conv.latency != nil && next.latency != nil {
 		conv.latency = new(*conv.latency + *next.latency)
 	}
-	if next.format == formatClaudeCode && next.totals != nil {
+	if (next.format == formatClaudeCode || next.format == formatCodex) && next.totals != nil {
 		conv.totals, conv.preferTotals, conv.cost = next.totals, next.preferTotals, next.cost
 	}
 	conv.shape = fragment
@@ -125,7 +143,11 @@ func (conv *conversation) follow(next *conversation) {
 func (s *sequence) endStream() {
 	if stream := s.stream; stream != nil {
 		s.stream = nil
-		s.take(stream.reply())
+		s.takeWhole(stream.reply())
+	}
+	if conv := s.partial; conv != nil {
+		s.partial = nil
+		s.takeWhole(conv)
 	}
 }
 

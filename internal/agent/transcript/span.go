@@ -18,15 +18,16 @@ func (spanReader) record(f *finder, n *node) ([]*conversation, bool) {
 
 // span keeps the little that a run needs of a span.
 type span struct {
-	parent     *span
-	seen       bool // false for one that is only named as a parent
-	start      time.Time
-	model      string
-	recorded   *usageRecord
-	needsUsage bool // it asked a model, and did not fail
-	call       *Call
-	callID     string
-	exact      bool
+	parent      *span
+	seen        bool // false for one that is only named as a parent
+	start       time.Time
+	model       string
+	recorded    *usageRecord
+	needsUsage  bool // it asked a model, and did not fail
+	call        *Call
+	isTotal     bool   // its usage covers several requests
+	mayHoldArgs string // says which unknown attribute may hold the arguments that its call lacks
+	exact       bool
 
 	usageBelow bool
 }
@@ -36,7 +37,7 @@ func (f *finder) span(n *node) bool {
 	ids := cmp.Or(n.Get("context", "SpanContext", "spanContext", "_spanContext"), n)
 	traceID := cmp.Or(ids.Get("traceId", "trace_id", "TraceID"), n.Get("traceId", "trace_id", "traceID", "TraceId", "context.trace_id")).Text()
 	spanID := cmp.Or(ids.Get("spanId", "span_id", "SpanID"), n.Get("spanId", "span_id", "spanID", "SpanId", "context.span_id", "id")).Text()
-	if traceID == "" || spanID == "" || attributeList(n) == nil && wrapsRecord(n) {
+	if traceID == "" || spanID == "" || attributeList(n) == nil && f.Format != formatOTel && (f.Format != "" || wrapsRecord(n)) {
 		return false
 	}
 	name := n.Get("name", "operationName", "Name", "SpanName", "span_name")
@@ -51,12 +52,7 @@ func (f *finder) span(n *node) bool {
 		t.addMessages(&in, &out, period{at, at})
 		return true
 	}
-	// Exporters send a span again after a failure.
-	if s := t.span(spanID); !s.seen {
-		s.seen, t.order = true, append(t.order, s)
-		if parent := parentID(n); parent != "" {
-			s.parent = t.span(parent)
-		}
+	if s := t.open(spanID, parentID(n)); s != nil {
 		a := attributesOf(n)
 		t.read(s, n, name.Str(), a)
 		f.spanTask(t, a)
@@ -124,24 +120,20 @@ func (t *trace) read(s *span, n *node, name string, a attributes) {
 	when, failed := spanPeriod(n), spanFailed(n, a)
 	t.period.include(when.start, when.end)
 	s.start, s.model, s.needsUsage = when.start, strings.Clone(a.model()), a.asksModel() && !failed
-	b := usageRecord{usage: a.usage(), cost: dollars(a.get("llm.cost.total", "gen_ai.usage.cost", "operation.cost", "gen_ai.cost.total_cost"))}
-	if b.usage.Total = a.kind() == "AGENT" || a.kind() == "CHAIN" || a.operation() == "invoke_agent"; !b.usage.isZero() {
-		s.recorded = &b
-	}
-	a.defineTools(&t.Run)
-
 	var in, out conversation
+	s.recorded, s.isTotal = a.usage(&out), a.kind() == "AGENT" || a.kind() == "CHAIN" || a.operation() == "invoke_agent"
+	a.defineTools(&t.Run)
 	for e := range n.Get("events", "span_events", "Events", "logs").All {
 		spanEvent(e, &in, &out)
 	}
 	if s.call, s.exact = a.toolCall(name); s.call != nil {
-		s.callID = strings.Clone(a.str("gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id"))
-		s.call.Start, s.call.Duration, s.call.Error = when.start, between(when.start, when.end), s.call.Error || failed
-		s.call.fillFromEvents(&in, &out)
-		t.isAgent = true
-		t.keep(s)
+		if s.call.fillFromEvents(&in, &out); s.call.Args == nil {
+			s.mayHoldArgs = a.mayHoldArgs()
+		}
+		t.addCall(s, when, failed)
 		return
 	}
+	a.account(&out)
 	t.isAgent = t.isAgent || s.recorded != nil || a.asksModel() || a.operation() == "invoke_agent" || a.kind() == "AGENT"
 	a.messages(&in, &out)
 	t.addMessages(&in, &out, when)

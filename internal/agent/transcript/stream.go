@@ -2,6 +2,9 @@ package transcript
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 )
 
@@ -12,10 +15,11 @@ type stream struct {
 	format   string
 	id       string
 	model    string
-	usage    Usage
+	usage    *node
 	cost     float64
 	text     strings.Builder
 	calls    []*streamedCall
+	executed map[string]*node
 	byKey    map[string]*streamedCall
 	others   conversation // blocks that come whole, such as a server tool's result
 	whole    *node        // the Responses API ends with the response itself
@@ -49,7 +53,7 @@ func (s *stream) add(n *node) {
 	case kind == "":
 		s.chatChunk(n)
 	case strings.HasPrefix(kind, "response."):
-		s.format = formatResponses
+		s.format, s.id = formatResponses, cmp.Or(s.id, n.Get("response").Get("id").Str())
 		if kind == "response.completed" || kind == "response.incomplete" || kind == "response.failed" || kind == "response.done" {
 			s.whole = n.Get("response")
 		}
@@ -60,8 +64,8 @@ func (s *stream) add(n *node) {
 
 func (s *stream) chatChunk(n *node) {
 	s.format, s.id, s.model = formatChat, cmp.Or(s.id, n.Get("id").Str()), cmp.Or(s.model, n.Get("model").Str())
-	if usage := n.Get("usage"); usage != nil {
-		s.usage, s.cost = readUsage(usage, ""), dollars(usage.Get("cost"))
+	if usage := usageIn(n); usage != nil {
+		s.usage, s.cost = usage, dollars(usage.Get("cost"))
 	}
 	choice := n.Get("choices").First()
 	if choice.Get("index").Int() != 0 {
@@ -76,6 +80,10 @@ func (s *stream) chatChunk(n *node) {
 	if legacy := delta.Get("function_call"); legacy != nil {
 		s.callDelta("", "", legacy)
 	}
+	for call := range delta.Get("executed_tools").All { // sent when it starts, and again with its output
+		s.executed = put(s.executed, fmt.Sprintf("%9s", call.Get("index").Text()), call)
+	}
+	s.others.accountForMessage(delta)
 }
 
 func (s *stream) callDelta(key, id string, function *node) {
@@ -84,7 +92,9 @@ func (s *stream) callDelta(key, id string, function *node) {
 		c = s.open(key, event{kind: toolCall})
 	}
 	c.id, c.name = cmp.Or(c.id, id), cmp.Or(c.name, function.Get("name").Str())
-	c.args.WriteString(function.Get("arguments").Text())
+	args := s.others.argumentsIn(function, false, "arguments")
+	c.value = cmp.Or(c.value, args)
+	c.args.WriteString(args.Text())
 }
 
 func (s *stream) open(key string, e event) *streamedCall {
@@ -101,7 +111,7 @@ func (s *stream) anthropicEvent(kind string, n *node) {
 	switch index := n.Get("index").Text(); kind {
 	case "message_start":
 		message := n.Get("message")
-		s.id, s.model, s.usage = message.Get("id").Str(), message.Get("model").Str(), readUsage(message.Get("usage"), "")
+		s.id, s.model, s.usage = message.Get("id").Str(), message.Get("model").Str(), message.Get("usage")
 		s.done = message.Get("stop_reason").IsSet()
 		for block := range message.Get("content").All {
 			s.startBlock("", block)
@@ -115,11 +125,13 @@ func (s *stream) anthropicEvent(kind string, n *node) {
 		}
 	case "message_delta":
 		// Its counts are cumulative, and may leave out the input.
-		u := readUsage(n.Get("usage"), "")
-		if u.Input > s.usage.Input {
-			s.usage.Input, s.usage.CacheRead, s.usage.CacheWrite = u.Input, u.CacheRead, u.CacheWrite
+		merged := &node{Raw: "{}", Line: n.Line}
+		for _, usage := range [...]*node{n.Get("usage"), s.usage} {
+			for member := range usage.All {
+				merged.Kids = append(merged.Kids, *member)
+			}
 		}
-		s.usage.Output, s.done = cmp.Or(u.Output, s.usage.Output), true
+		s.usage, s.done = merged, true
 	}
 }
 
@@ -142,13 +154,13 @@ func (s *stream) reply() *conversation {
 		conv.merge(s.metadata)
 		return conv
 	}
-	conv := &conversation{shape: reply, format: s.format, line: s.line, metadata: s.metadata, unread: s.others.unread}
+	conv := &conversation{shape: reply, format: s.format, line: s.line, metadata: s.metadata, unread: s.others.unread, suspects: s.others.suspects}
 	if s.format == formatAnthropic {
 		conv.id = s.id
 	}
 	conv.addText(modelText, stringNode(s.text.String()))
 	for _, c := range s.calls {
-		if c.args.Len() > 0 {
+		if c.args.Len() > 0 || c.kind == toolCall && c.value == nil { // a call without arguments has no deltas
 			c.value = stringNode(c.args.String())
 		}
 		if c.kind == toolCall && c.name == "" {
@@ -157,10 +169,14 @@ func (s *stream) reply() *conversation {
 		}
 		conv.events = append(conv.events, c.event)
 	}
-	if s.usage.Model = strings.Clone(s.model); !s.usage.isZero() {
-		conv.addUsage(usageRecord{id: s.id, usage: s.usage, cost: s.cost}, 0)
+	for _, index := range slices.Sorted(maps.Keys(s.executed)) {
+		conv.executedTool(s.executed[index])
 	}
-	if !s.done {
+	conv.oneMessage(0)
+	conv.addUsage(usageRecord{id: s.id, usage: conv.usage(s.usage, s.model), cost: s.cost}, 0)
+	if s.format == formatResponses && s.id != "" { // a later request may resume it
+		conv.id, conv.pending = s.id, atLine(&node{Line: s.line}, "this streamed response breaks off before its end")
+	} else if !s.done {
 		conv.cannotRead(&node{Line: s.line}, "this streamed response breaks off before its end")
 	}
 	return conv

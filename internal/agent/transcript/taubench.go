@@ -36,7 +36,7 @@ func expectedCalls(actions *node) *[]Call {
 	calls := []Call{}
 	for action := range actions.All {
 		if action.Get("requestor").Str() != "user" {
-			calls = append(calls, Call{Name: strings.Clone(action.Get("name").Str()), Args: arguments(action.Get("kwargs", "arguments"))})
+			calls = append(calls, Call{Name: strings.Clone(action.Get("name").Str()), Args: arguments(cmp.Or(action.Get("kwargs", "arguments"), &node{Raw: "{}"}))})
 		}
 	}
 	return &calls

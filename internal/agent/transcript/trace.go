@@ -11,11 +11,13 @@ import (
 // trace gathers the spans of one trace id, which may come in any order.
 type trace struct {
 	Run
-	spans   map[string]*span
-	order   []*span
-	period  period
-	isAgent bool
-	bytes   int
+	spans    map[string]*span
+	order    []*span
+	period   period
+	isAgent  bool
+	suspects []suspect
+	texts    []timedMessage
+	bytes    int
 
 	prompt, answer           candidate // from the messages of model requests
 	outerPrompt, outerAnswer candidate // from the input and output of an agent's span
@@ -23,8 +25,9 @@ type trace struct {
 	// A tool's span often records no content, but the model's messages do, under the call's id.
 	args, results map[string]json.RawMessage
 	complete      map[string]bool // ids whose span has both, so that no copy is kept
-	requested     string          // a tool that the model asked for
-	gotResult     bool            // the model was given a tool's result
+	requested     []*requestedCall
+	isRequested   map[string]bool
+	gotResult     bool // the model was given a tool's result
 }
 
 // candidate is the earliest or the latest text offered.
@@ -49,17 +52,6 @@ func (t *trace) size() int {
 	return t.bytes + recordBytes*len(t.spans) + len(t.prompt.text) + len(t.answer.text) + len(t.outerPrompt.text) + len(t.outerAnswer.text)
 }
 
-// keep accounts for a tool's span, and lets go of what the messages said of its call.
-func (t *trace) keep(s *span) {
-	t.bytes += len(s.call.Args) + len(s.call.Result)
-	if id := s.callID; s.exact && s.call.Args != nil && s.call.Result != nil {
-		t.bytes -= len(t.args[id]) + len(t.results[id])
-		t.complete[id] = true
-		delete(t.args, id)
-		delete(t.results, id)
-	}
-}
-
 func (t *trace) span(id string) *span {
 	if t.spans[id] == nil {
 		t.spans[strings.Clone(id)] = &span{}
@@ -67,27 +59,60 @@ func (t *trace) span(id string) *span {
 	return t.spans[id]
 }
 
+// open returns a new span, or nil if it is one that the exporter sent again after a failure.
+func (t *trace) open(id, parent string) *span {
+	s := t.span(id)
+	if s.seen {
+		return nil
+	}
+	if s.seen, t.order = true, append(t.order, s); parent != "" {
+		s.parent = t.span(parent)
+	}
+	return s
+}
+
+// addMessages takes what went to the model and what came back.
 func (t *trace) addMessages(in, out *conversation, when period) {
-	for _, e := range slices.Concat(in.events, out.events) {
-		t.gotResult = t.gotResult || e.kind == toolResult
+	for i, e := range slices.Concat(in.events, out.events) {
+		t.gotResult = t.gotResult || e.kind == toolResult && i < len(in.events)
 		switch {
 		case e.kind == userText:
 			t.prompt.offer(e.value, when.start, true)
 		case e.id == "" || t.complete[e.id]:
 		case e.kind == toolCall && t.args[e.id] == nil:
-			t.args[strings.Clone(e.id)] = arguments(e.value)
+			t.args[strings.Clone(e.id)] = argumentsOrNil(e.value)
 			t.bytes += len(t.args[e.id])
 		case e.kind == toolResult && t.results[e.id] == nil:
 			t.results[strings.Clone(e.id)], _ = result(e.value)
 			t.bytes += len(t.results[e.id])
 		}
 	}
+	if last := len(in.events) - 1; last >= 0 && in.events[last].kind == userText {
+		t.addText(User, in.events[last].value, when.start)
+	}
 	for _, e := range out.events {
 		if e.kind == modelText {
 			t.answer.offer(e.value, when.end, false)
-		} else if e.kind == toolCall && t.requested == "" {
-			t.requested = excerpt(strings.Clone(e.name))
+			t.addText(Assistant, e.value, when.end)
 		}
+	}
+	t.addRequests(out, when)
+	for _, note := range out.unread {
+		t.cannotRead(note)
+	}
+	t.suspects, t.bytes = addSuspects(t.suspects, out.suspects), t.bytes+200*len(out.suspects)
+}
+
+type timedMessage struct {
+	Message
+	at time.Time
+}
+
+func (t *trace) addText(role string, content *node, at time.Time) {
+	m := Message{Role: role, Text: contentText(content)}
+	if n := len(t.texts); n == 0 || t.texts[n-1].Message != m {
+		m.Text = strings.Clone(m.Text)
+		t.texts, t.bytes = append(t.texts, timedMessage{m, at}), t.bytes+len(m.Text)
 	}
 }
 
@@ -95,37 +120,30 @@ func (t *trace) finish() *Run {
 	slices.SortStableFunc(t.order, func(a, b *span) int { return a.start.Compare(b.start) })
 	t.Prompt, t.Answer = cmp.Or(t.prompt.text, t.outerPrompt.text), cmp.Or(t.answer.text, t.outerAnswer.text)
 	t.Latency = t.period.length()
-	isCopy := t.copies()
-	for _, s := range t.order {
-		if c := s.call; c != nil && !isCopy(s) {
-			c.Args, c.Result = orElse(c.Args, orElse(t.args[s.callID], arguments(nil))), orElse(c.Result, t.results[s.callID])
-			t.Calls = append(t.Calls, *c)
-		}
+	t.collectCalls()
+	slices.SortStableFunc(t.texts, func(a, b timedMessage) int { return a.at.Compare(b.at) })
+	var times []time.Time
+	for _, m := range slices.CompactFunc(t.texts, func(a, b timedMessage) bool { return a.Message == b.Message }) {
+		t.Messages, times = append(t.Messages, m.Message), append(times, m.at)
 	}
+	t.sortCalls(times)
 	// A call that was only asked for may never have run. One with a result did, and is missed.
-	const noSpan = ", but the trace has no execute_tool or TOOL span; instrument the tools too"
 	switch {
-	case t.Calls != nil:
-	case t.gotResult:
-		t.cannotRead("the model was given a tool's result" + noSpan)
-	case t.requested != "":
-		t.Notes = append(t.Notes, "the model asked for "+t.requested+noSpan)
-	case t.Answer == "":
+	case t.Calls == nil && t.gotResult:
+		t.cannotRead("the model was given a tool's result, but the trace has no execute_tool or TOOL span; instrument the tools too")
+	case t.Unconfirmed != nil:
+		t.Notes = append(t.Notes, "the model asked for "+excerpt(strings.Join(t.Unconfirmed, ", "))+", but the trace has no span of that tool; instrument the tools too")
+	case t.Calls == nil && t.Answer == "":
 		t.cannotRead("the trace shows neither a tool's span nor an answer; instrument the tools, and turn on the capture of message content")
 	}
 	t.sumUsage()
-	return new(t.Run)
-}
-
-// copies tells which of the spans that only look like tools' repeat an exact one, by their place or their tool.
-func (t *trace) copies() func(*span) bool {
-	names, around := map[string]bool{}, map[*span]bool{}
-	for _, s := range t.order {
-		if s.exact {
-			names[s.call.Name], around[s.parent] = true, true
+	// Spans describe a call in too many ways to compare more than its name.
+	for i := range t.suspects {
+		t.suspects[i].call = ""
+		if t.suspects[i].name != "" {
+			t.suspects[i].id = ""
 		}
 	}
-	return func(s *span) bool {
-		return !s.exact && (names[s.call.Name] || around[s] || s.nearest(func(p *span) bool { return p.exact }) != nil)
-	}
+	t.resolve(slices.DeleteFunc(t.suspects, func(s suspect) bool { return slices.Contains(t.Unconfirmed, s.name) }))
+	return new(t.Run)
 }

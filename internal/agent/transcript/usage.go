@@ -2,42 +2,112 @@ package transcript
 
 import (
 	"cmp"
+	"slices"
 	"strings"
-	"time"
+
+	"github.com/evalgate/evalgate/internal/agent/transcript/jsontree"
 )
 
 // usageRecord is what one request recorded of its usage and cost. A cost of 0 is none:
 // that is what loggers write for a model whose price they do not know.
 type usageRecord struct {
-	id    string // of the response; a later record replaces an earlier one
-	usage Usage
+	id    string  // of the response; a later record replaces an earlier one
+	usage []Usage // several if the provider sampled more than once for the request
 	cost  float64
 }
 
-func (u Usage) isZero() bool { return u.Input == 0 && u.Output == 0 }
+// ResponseUsage reads the usage in the body of a provider's response. It is nil if there is none,
+// and has an entry that is Missing if the counts are incomplete or were not understood.
+func ResponseUsage(body []byte) []Usage {
+	n, err := jsontree.Parse(string(body), 1)
+	if err != nil {
+		return nil
+	}
+	var conv conversation
+	return conv.usage(usageIn(n), modelIn(n))
+}
 
-func count(n *node) int64 { return min(max(n.Int(), 0), 1<<50) }
+var usageKeys = []string{"usage", "usage_metadata", "usageMetadata", "token_usage", "tokenUsage", "totalUsage", "models_usage"}
 
-// readUsage reads token counts under any provider's names.
-func readUsage(n *node, model string) Usage {
-	u := Usage{Model: strings.Clone(model)}
+// usageIn finds the usage of a response or a message.
+func usageIn(n *node) *node {
+	if usage := n.Get(usageKeys...); usage.IsSet() {
+		return usage
+	}
+	return n.Get("response_metadata", "metadata", "meta", "_meta", "x_groq").Get(usageKeys...)
+}
+
+func modelIn(n *node) string {
+	keys := []string{"model", "model_name", "modelVersion", "model_version", "modelId"}
+	return cmp.Or(n.Get(keys...), n.Get("response_metadata", "metadata", "meta", "_meta", "raw_data").Get(keys...)).Str()
+}
+
+// usage reads a usage record, and marks the conversation as not read if it has a count that is not understood.
+func (conv *conversation) usage(n *node, model string) []Usage {
 	if !n.IsObject() {
-		return u
+		return nil
 	}
-	inclusive := n.Get("prompt_tokens", "promptTokens", "tokens_sent", "total_prompt_tokens")
-	details := n.Get("prompt_tokens_details", "input_tokens_details")
-	u.Input = count(cmp.Or(inclusive, n.Get("input_tokens", "inputTokens")))
-	u.Output = count(n.Get("completion_tokens", "output_tokens", "outputTokens", "completionTokens", "tokens_received", "total_completion_tokens"))
-	read := count(n.Get("cache_read_input_tokens", "cacheReadInputTokens"))
-	write := count(n.Get("cache_creation_input_tokens", "cacheCreationInputTokens"))
-	if inclusive == nil && details == nil {
-		u.Input += read + write // Anthropic counts these apart
+	own := conv.settle(countTokens(n), model)
+	// Anthropic's own counts leave out compaction, advisors and abandoned attempts. Each has its model.
+	var all []Usage
+	hasOwn := false
+	for step := range n.Get("iterations").All {
+		usage := conv.settle(countTokens(step), cmp.Or(step.Get("model").Str(), model))
+		all, hasOwn = append(all, usage...), hasOwn || usage != nil && strings.HasSuffix(step.Get("type").Str(), "message") && step.Get("type").Str() != "advisor_message"
 	}
-	u.CacheRead = cmp.Or(read, count(details.Get("cached_tokens")),
-		count(n.Get("cached_tokens", "cached_input_tokens", "cache_read_tokens", "prompt_cache_hit_tokens", "total_cached_tokens")))
-	u.CacheWrite = cmp.Or(write, count(details.Get("cache_write_tokens", "cache_creation_tokens")), count(n.Get("cache_write_tokens")))
-	u.CacheWrite1h = count(cmp.Or(n.Get("cache_creation"), details.Get("cache_creation_token_details")).Get("ephemeral_1h_input_tokens"))
-	return u
+	if !hasOwn {
+		return append(all, own...)
+	}
+	if len(own) > 0 {
+		all = append(all, own[0].beyond(sum(all))...)
+	}
+	return all
+}
+
+// settle makes usage of the counts, followed by a Missing entry if they are only a lower bound.
+func (conv *conversation) settle(c tokenCounts, model string) (usage []Usage) {
+	u, complete, unknown := c.reconcile()
+	if u.Model = strings.Clone(model); u.Input+u.Output > 0 {
+		usage = append(usage, u)
+	}
+	if unknown != nil {
+		conv.cannotRead(unknown, "the usage has the unknown count `%s`, which may be tokens", excerpt(unknown.Key))
+	}
+	if unknown != nil || !complete {
+		usage = append(usage, Usage{Missing: true})
+	}
+	return usage
+}
+
+func sum(usage []Usage) (total Usage) {
+	for _, u := range usage {
+		total.Input += u.Input
+		total.Output += u.Output
+		total.CacheRead += u.CacheRead
+		total.CacheWrite += u.CacheWrite
+		total.CacheWrite1h += u.CacheWrite1h
+		total.Missing = total.Missing || u.Missing
+	}
+	return total
+}
+
+// beyond returns what a total counts in addition to its known parts, if anything.
+func (u Usage) beyond(parts Usage) []Usage {
+	u.Input, u.Output = max(u.Input-parts.Input, 0), max(u.Output-parts.Output, 0)
+	u.CacheRead = min(max(u.CacheRead-parts.CacheRead, 0), u.Input)
+	u.CacheWrite = min(max(u.CacheWrite-parts.CacheWrite, 0), u.Input-u.CacheRead)
+	if u.CacheWrite1h = max(u.CacheWrite1h-parts.CacheWrite1h, 0); u.Input+u.Output == 0 {
+		return nil
+	}
+	return []Usage{u}
+}
+
+// asTotals marks usage as covering several requests.
+func asTotals(usage []Usage) []Usage {
+	for i := range usage {
+		usage[i].Total = true
+	}
+	return usage
 }
 
 func dollars(n *node) float64 {
@@ -49,20 +119,23 @@ func dollars(n *node) float64 {
 
 // readUsageOf records the usage that a response or message carries, for its events from the given one on.
 func (conv *conversation) readUsageOf(response *node, from int) {
-	usage := response.Get("usage")
-	b := usageRecord{
-		id:    response.Get("id").Str(),
-		usage: readUsage(usage, cmp.Or(response.Get("model"), response.Get("raw_data").Get("model")).Str()),
-		cost:  dollars(cmp.Or(usage.Get("cost"), response.Get("cost"))),
+	usage := usageIn(response)
+	cost := cmp.Or(usage.Get("cost", "total_cost"), response.Get("cost"))
+	if usage == nil && cost == nil {
+		return
 	}
-	if !b.usage.isZero() || b.cost > 0 {
-		conv.addUsage(b, from)
+	u := usageRecord{id: response.Get("id", "responseId", "response_id").Str(), usage: conv.usage(usage, modelIn(response)), cost: dollars(cost)}
+	if usage != nil && usage.Key == "totalUsage" {
+		asTotals(u.usage)
 	}
+	conv.addUsage(u, from)
 }
 
-func (conv *conversation) addUsage(b usageRecord, from int) {
-	conv.usages = append(conv.usages, b)
-	conv.markCounted(from)
+func (conv *conversation) addUsage(u usageRecord, from int) {
+	if u.usage != nil || u.cost > 0 {
+		conv.usages = append(conv.usages, u)
+		conv.markCounted(from)
+	}
 }
 
 func (conv *conversation) markCounted(from int) {
@@ -71,69 +144,36 @@ func (conv *conversation) markCounted(from int) {
 	}
 }
 
-// readTime reads a date, or a Unix time in the unit that its size implies.
-func readTime(n *node) time.Time {
-	if v, ok := n.Float(); ok {
-		switch {
-		case v > 1e17:
-			return time.Unix(0, n.Int()).UTC()
-		case v > 1e14:
-			return time.UnixMicro(n.Int()).UTC()
-		case v > 1e11:
-			return time.UnixMicro(int64(v * 1e3)).UTC()
-		case v > 1e8:
-			return time.UnixMicro(int64(v * 1e6)).UTC()
-		}
-		return time.Time{}
+// setUsage sets the usage, and the cost if every request recorded its own.
+func (r *Run) setUsage(records []usageRecord, missing bool) {
+	cost, priced := 0.0, len(records) > 0 && !missing
+	for _, u := range records {
+		r.Usage = append(r.Usage, u.usage...)
+		missing, cost, priced = missing || u.usage == nil, cost+u.cost, priced && u.cost > 0
 	}
-	return parseTime(n.Str())
+	if priced {
+		r.CostUSD = &cost
+	}
+	missing = missing || sum(r.Usage).Missing
+	if r.Usage = slices.DeleteFunc(r.Usage, func(u Usage) bool { return u.Missing }); len(r.Usage) == 0 {
+		r.Usage = nil
+	} else if missing {
+		r.Usage = append(r.Usage, Usage{Missing: true})
+	}
 }
 
-func parseTime(s string) time.Time {
-	if len(s) >= len(time.DateTime) {
-		s = s[:10] + "T" + s[11:]
-		for _, layout := range [...]string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z0700"} {
-			if t, err := time.Parse(layout, s); err == nil {
-				return t.UTC()
-			}
-		}
-	}
-	return time.Time{}
-}
-
-// between returns the time from start to end, if both were recorded.
-func between(start, end time.Time) *time.Duration {
-	if start.IsZero() || end.Before(start) {
-		return nil
-	}
-	return new(end.Sub(start))
-}
-
-func duration(n *node, unit time.Duration) *time.Duration {
-	if v, ok := n.Float(); ok && v >= 0 && v*float64(unit) < 1<<62 {
-		return new(time.Duration(v * float64(unit)))
-	}
-	return nil
-}
-
-// period is the earliest and latest of some times.
-type period struct{ start, end time.Time }
-
-func (p *period) include(times ...time.Time) {
-	for _, t := range times {
-		if !t.IsZero() && (p.start.IsZero() || t.Before(p.start)) {
-			p.start = t
-		}
-		if t.After(p.end) {
-			p.end = t
+// reconcile compares the requests' usage with totals that were recorded beside it, and keeps the fuller.
+func (r *Run) reconcile(totals []Usage, preferTotals bool) {
+	parts, complete := r.Tokens()
+	switch total := sum(totals); {
+	case total.Input+total.Output == 0:
+	case preferTotals || !complete && total.Input >= parts.Input && total.Output >= parts.Output:
+		r.Usage = totals
+	case complete && (total.Input > parts.Input || total.Output > parts.Output):
+		if r.CostUSD = nil; total.Input >= parts.Input && total.Output >= parts.Output {
+			r.Usage = totals
+		} else {
+			r.Usage = append(r.Usage, Usage{Missing: true})
 		}
 	}
-}
-
-// length is nil for a single moment, which measures nothing.
-func (p period) length() *time.Duration {
-	if p.start.Equal(p.end) {
-		return nil
-	}
-	return between(p.start, p.end)
 }

@@ -28,27 +28,31 @@ type View struct {
 
 // summary is a run as shown. In JSON, null is "unknown".
 type summary struct {
-	File          string   `json:"file"`
-	Line          int      `json:"line"`
-	Format        string   `json:"format"`
-	Task          *string  `json:"task"`
-	Prompt        *string  `json:"prompt"`
-	Answer        *string  `json:"answer"`
-	ToolCalls     int      `json:"tool_calls"`
-	ToolNames     []string `json:"tool_names"`
-	ToolErrors    int      `json:"tool_errors"`
-	Calls         []call   `json:"calls,omitempty"`
-	Schemas       []string `json:"tools_with_schema"`
-	ExpectedCalls *int     `json:"expected_calls"`
-	Reward        *float64 `json:"reward"`
-	Models        []string `json:"models"`
-	Tokens        *tokens  `json:"tokens"`
-	CostUSD       *float64 `json:"cost_usd"`
-	CostSource    *string  `json:"cost_source"`
-	Unpriced      []string `json:"unpriced,omitempty"`
-	LatencyMS     *float64 `json:"latency_ms"`
-	Unread        []string `json:"unread"`
-	Notes         []string `json:"notes,omitempty"`
+	File          string             `json:"file"`
+	Line          int                `json:"line"`
+	Format        string             `json:"format"`
+	Task          *string            `json:"task"`
+	Prompt        *string            `json:"prompt"`
+	Answer        *string            `json:"answer"`
+	ToolCalls     int                `json:"tool_calls"`
+	ToolNames     []string           `json:"tool_names"`
+	InputRetries  int                `json:"input_retries,omitempty"` // the part of ToolCalls that only brought input to an earlier call
+	Turns         int                `json:"turns"`
+	Expectation   bool               `json:"expectation,omitempty"`
+	Scores        map[string]float64 `json:"scores,omitempty"`
+	ToolErrors    int                `json:"tool_errors"`
+	Calls         []call             `json:"calls,omitempty"`
+	Schemas       []string           `json:"tools_with_schema"`
+	ExpectedCalls *int               `json:"expected_calls"`
+	Reward        *float64           `json:"reward"`
+	Models        []string           `json:"models"`
+	Tokens        *tokens            `json:"tokens"`
+	CostUSD       *float64           `json:"cost_usd"`
+	CostSource    *string            `json:"cost_source"`
+	Unpriced      []string           `json:"unpriced,omitempty"`
+	LatencyMS     *float64           `json:"latency_ms"`
+	Unread        []string           `json:"unread"`
+	Notes         []string           `json:"notes,omitempty"`
 }
 
 type tokens struct {
@@ -60,12 +64,14 @@ type tokens struct {
 }
 
 type call struct {
-	Name      string          `json:"name"`
-	Server    string          `json:"server,omitempty"`
-	Args      json.RawMessage `json:"args"`
-	Result    json.RawMessage `json:"result,omitempty"`
-	Error     bool            `json:"error"`
-	LatencyMS *float64        `json:"latency_ms"`
+	Name        string          `json:"name"`
+	Server      string          `json:"server,omitempty"`
+	Args        json.RawMessage `json:"args"`
+	ArgsUnknown bool            `json:"args_unknown,omitempty"`
+	Batch       int             `json:"batch,omitempty"`
+	Result      json.RawMessage `json:"result,omitempty"`
+	Error       bool            `json:"error"`
+	LatencyMS   *float64        `json:"latency_ms"`
 }
 
 // Write shows each run as it is read, and then returns all the errors.
@@ -103,16 +109,20 @@ func (v View) Write(ctx context.Context, w io.Writer, runs iter.Seq2[*transcript
 func (v View) summarise(r *transcript.Run) summary {
 	s := summary{
 		File: r.Place.File, Line: r.Place.Line, Format: r.Format, Task: known(r.Task), Prompt: known(r.Prompt), Answer: known(r.Answer),
-		ToolCalls: len(r.Calls), ToolNames: []string{}, Schemas: masked(slices.Sorted(maps.Keys(r.Schemas))),
+		Scores: r.Scores, Turns: len(r.Turns()), Expectation: r.Expectation, ToolNames: []string{}, Schemas: masked(slices.Sorted(maps.Keys(r.Schemas))),
 		Reward: r.Reward, CostUSD: r.CostUSD, LatencyMS: milliseconds(r.Latency), Unread: masked(r.Unread), Notes: masked(r.Notes),
 	}
 	for i, c := range r.Calls {
-		s.ToolNames = append(s.ToolNames, mask.Text(c.Name))
+		// These two fields count requests, as they always have.
+		for range 1 + len(c.Inputs) {
+			s.ToolNames = append(s.ToolNames, mask.Text(c.Name))
+		}
+		s.ToolCalls, s.InputRetries = len(s.ToolNames), s.InputRetries+len(c.Inputs)
 		if c.Error {
 			s.ToolErrors++
 		}
 		if v.Full || !v.JSON && i < shownCalls {
-			s.Calls = append(s.Calls, call{s.ToolNames[i], mask.Text(c.Server), mask.JSON(c.Args), mask.JSON(c.Result), c.Error, milliseconds(c.Duration)})
+			s.Calls = append(s.Calls, call{mask.Text(c.Name), mask.Text(c.Server), mask.JSON(c.Args), c.ArgsUnknown, c.Batch, mask.JSON(c.Result), c.Error, milliseconds(c.Duration)})
 		}
 	}
 	if r.Expected != nil {

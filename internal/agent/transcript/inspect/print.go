@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -31,12 +33,18 @@ func (v View) print(w io.Writer, s summary) {
 	for i, c := range s.Calls {
 		fmt.Fprintf(w, "  %8d. %s\n", i+1, console.Safe(v.callText(c)))
 	}
-	if more := s.ToolCalls - len(s.Calls); more > 0 {
+	if more := s.ToolCalls - s.InputRetries - len(s.Calls); more > 0 {
 		row("", fmt.Sprintf("and %s more; --full shows them", text.Grouped(more)))
 	}
 	textRow("answer", s.Answer)
 	if s.Reward != nil {
 		row("reward", strconv.FormatFloat(*s.Reward, 'g', -1, 64))
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Scores)) {
+		row("score", name+" "+strconv.FormatFloat(s.Scores[name], 'g', 4, 64))
+	}
+	if s.Expectation {
+		row("note", "these are expectations, not a recording; list the file under `scenarios`")
 	}
 	row("tokens", s.tokenText())
 	row("cost", v.costText(s))
@@ -68,7 +76,10 @@ func (v View) cut(s string, n int) string {
 }
 
 func (s summary) callCounts() string {
-	counts := text.Grouped(s.ToolCalls)
+	counts := text.Grouped(s.ToolCalls - s.InputRetries)
+	if s.InputRetries > 0 {
+		counts += " in " + text.Count(s.ToolCalls, "request")
+	}
 	if s.ToolErrors > 0 {
 		counts += ", " + text.Grouped(s.ToolErrors) + " failed"
 	}
@@ -79,7 +90,11 @@ func (s summary) callCounts() string {
 }
 
 func (v View) callText(c call) string {
-	line := c.Name + " " + v.cut(compact(c.Args), 60) + " → "
+	args := v.cut(compact(c.Args), 60)
+	if c.ArgsUnknown {
+		args = "(arguments not recorded)"
+	}
+	line := c.Name + " " + args + " → "
 	if c.Server != "" {
 		line = c.Server + ": " + line
 	}
