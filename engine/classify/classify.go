@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/evalgate/evalgate/internal/classifier/vector"
 	"github.com/evalgate/evalgate/internal/classifier/weights"
 )
 
@@ -42,17 +43,8 @@ type Evidence struct {
 
 var workspaces = sync.Pool{New: func() any { return new(weights.Workspace) }}
 
-// Classify answers for one text.
-func (m *Model) Classify(text string) Answer {
-	ws := workspaces.Get().(*weights.Workspace)
-	defer workspaces.Put(ws)
-	p := m.predict(text, ws)
-	answer := Answer{Category: m.weights.Labels[p.label], Confidence: p.confidence, OutOfScope: p.outOfScope}
-	if p.urgency >= 0 {
-		answer.Urgency = m.weights.Urgencies[p.urgency]
-	}
-	return answer
-}
+// Classify answers for one text. A model with embeddings answers from the words alone; see Predict.
+func (m *Model) Classify(text string) Answer { return m.Predict(text, nil).Answer }
 
 // prediction is an Answer as indexes, with the text or sentence that decided it.
 type prediction struct {
@@ -60,19 +52,21 @@ type prediction struct {
 	label, urgency int
 	confidence     float64
 	outOfScope     bool
+	set            []int // only from a multi-label model
 }
 
-func (m *Model) predict(text string, ws *weights.Workspace) prediction {
-	whole := m.predictWhole(text, ws)
+func (m *Model) predict(text string, v vector.Vector, ws *weights.Workspace) prediction {
+	whole := m.predictWhole(text, v, ws)
 	if late, found := m.lateEmergency(text, ws, whole); found {
 		return late
 	}
 	return whole
 }
 
-func (m *Model) predictWhole(text string, ws *weights.Workspace) prediction {
+func (m *Model) predictWhole(text string, v vector.Vector, ws *weights.Workspace) prediction {
 	w := m.weights
 	w.Score(text, ws)
+	w.AddVector(v, ws)
 	for _, set := range m.terms {
 		set.find(text, func(t term, _ string) {
 			ws.Scores[t.column] += t.weight
@@ -84,14 +78,18 @@ func (m *Model) predictWhole(text string, ws *weights.Workspace) prediction {
 	p := prediction{text: text, outOfScope: w.Floor != nil}
 	p.label, p.urgency = w.Choose(ws)
 	if ws.Known {
-		p.confidence, p.outOfScope = w.Confidence(ws.Scores[:len(w.Labels)], p.label, ws.Coverage)
+		c, scores := w.CalibrationOf(ws), ws.Scores[:len(w.Labels)]
+		p.confidence, p.outOfScope = c.Confidence(scores, p.label, ws.Coverage)
+		if c.Thresholds != nil {
+			p.set = c.LabelSet(scores, p.label)
+		}
 	}
 	return p
 }
 
 // Explain returns the words and phrases that added most to the text's category, strongest first.
 func (m *Model) Explain(text string) []Evidence {
-	return m.explain(text, func(p prediction) int { return p.label })
+	return m.explain(text, nil, func(p prediction) int { return p.label })
 }
 
 // ExplainUrgency is Explain for the urgency. It returns nil if the model has none.
@@ -99,13 +97,13 @@ func (m *Model) ExplainUrgency(text string) []Evidence {
 	if len(m.weights.Urgencies) == 0 {
 		return nil
 	}
-	return m.explain(text, func(p prediction) int { return len(m.weights.Labels) + p.urgency })
+	return m.explain(text, nil, func(p prediction) int { return len(m.weights.Labels) + p.urgency })
 }
 
-func (m *Model) explain(text string, column func(prediction) int) []Evidence {
+func (m *Model) explain(text string, v vector.Vector, column func(prediction) int) []Evidence {
 	ws := workspaces.Get().(*weights.Workspace)
 	defer workspaces.Put(ws)
-	p := m.predict(text, ws)
+	p := m.predict(text, v, ws)
 	if p.text != text {
 		m.weights.Score(p.text, ws)
 	}

@@ -24,8 +24,8 @@ func (m *Model) lateEmergency(text string, ws *weights.Workspace, whole predicti
 	alone := workspaces.Get().(*weights.Workspace)
 	defer workspaces.Put(alone)
 	for _, span := range slices.Backward(late[max(0, len(late)-maxLateAlarms):]) {
-		if p := m.predictWhole(text[span.Start:span.End], alone); m.isCritical(p) && p.confidence >= clearEmergency {
-			inWhole, _ := m.weights.Confidence(ws.Scores[:len(m.weights.Labels)], p.label, ws.Coverage)
+		if p := m.predictWhole(text[span.Start:span.End], nil, alone); m.isCritical(p) && p.confidence >= clearEmergency {
+			inWhole, _ := m.weights.CalibrationOf(ws).Confidence(ws.Scores[:len(m.weights.Labels)], p.label, ws.Coverage)
 			p.confidence = (p.confidence + inWhole) / 2
 			return p, true
 		}

@@ -42,6 +42,7 @@ type Case struct {
 	ID          string // empty if the file gives none
 	Text        string // with its subject line, if any, first
 	Label       string
+	MoreLabels  []string // only in training a multi-label model
 	Urgency     string
 	Requester   string
 	Answer      string
@@ -49,6 +50,9 @@ type Case struct {
 	Critical    bool
 	Place       diag.Place
 }
+
+// Labels returns Label and MoreLabels.
+func (c *Case) Labels() []string { return append([]string{c.Label}, c.MoreLabels...) }
 
 // The order of the fields that spec asks for.
 const (

@@ -63,6 +63,9 @@ func Open(o Options) (*Source, error) {
 	return s, nil
 }
 
+// Model is the name that the server knows the model by.
+func (s *Source) Model() string { return s.client.Spec.Model }
+
 // Probe asks the server which model has the name now, and returns that model's probe.
 // No user's text is sent before this has succeeded, so none goes to a wrong server.
 func (s *Source) Probe(ctx context.Context) (vector.Vector, error) {

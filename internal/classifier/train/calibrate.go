@@ -19,6 +19,9 @@ const (
 // One made-up miss keeps a small set with no misses from claiming certainty.
 func (t *trainer) calibrate(predictions []prediction) weights.Calibration {
 	c := weights.Calibration{None: t.none}
+	if t.MultiLabel {
+		c.Thresholds = t.labelThresholds(predictions, -1)
+	}
 	var scores []int64
 	var coverages []float64
 	answered := 0.0
@@ -31,7 +34,7 @@ func (t *trainer) calibrate(predictions []prediction) weights.Calibration {
 			coverages = append(coverages, p.coverage)
 		}
 		if p.right() {
-			scores = append(scores, p.scores[p.label])
+			scores = append(scores, p.scores[p.gotLabel])
 		}
 	}
 	if len(scores) > 0 {
@@ -76,4 +79,12 @@ func calibrationError(predictions []prediction, confidences []float64) (mean flo
 		mean += math.Abs(e) / float64(len(predictions))
 	}
 	return mean
+}
+
+// calibrationOf returns the calibration of a model's answers when it has all that it can use.
+func calibrationOf(w *weights.Weights) *weights.Calibration {
+	if w.Embeddings != nil {
+		return &w.Embeddings.Calibration
+	}
+	return &w.Calibration
 }

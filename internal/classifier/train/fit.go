@@ -23,45 +23,58 @@ type column struct {
 	urgencyBias []int32 // of an urgency, by label
 }
 
-// fit learns weights from some of the set's examples. Each column is solved on
-// its own, so the number of cores makes no difference to the result.
+// fit learns the words' weights from some of the examples.
 func (t *trainer) fit(ctx context.Context, examples []example, s style) (*weights.Weights, error) {
-	examples = slices.Clone(examples) // the order of their hashes is a shuffle that every machine repeats
-	slices.SortStableFunc(examples, func(a, b example) int { return cmp.Compare(a.fingerprint, b.fingerprint) })
+	examples = shuffled(examples)
 	m := newMatrix(t.vocabulary, examples, s)
-	labels := newProblem(m.vectors, m.features, s)
+	columns := make([]column, len(t.labels)+len(t.urgencies))
+	err := t.solveColumns(ctx, examples, m.vectors, m.features, s, func(c int, solved []float32, bias float64) {
+		columns[c] = m.column(solved, bias)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return t.assemble(m, columns), nil
+}
+
+// shuffled orders examples by their hashes, which is a shuffle that every machine repeats.
+func shuffled(examples []example) []example {
+	return slices.SortedStableFunc(slices.Values(examples), func(a, b example) int { return cmp.Compare(a.fingerprint, b.fingerprint) })
+}
+
+// solveColumns learns each label and urgency from the examples' vectors, and calls done from any
+// goroutine. Each column is solved on its own, so the number of cores makes no difference to the result.
+func (t *trainer) solveColumns(ctx context.Context, examples []example, vectors [][]entry, features int, s style, done func(column int, solved []float32, bias float64)) error {
+	labels := newProblem(vectors, features, s)
 	// An urgency also learns from the label, as one more feature: spam is never urgent.
 	var rated []example
-	var vectors [][]entry
+	var withLabel [][]entry
 	for i, e := range examples {
 		if e.urgency >= 0 {
 			rated = append(rated, e)
-			vectors = append(vectors, append(slices.Clip(m.vectors[i]), entry{int32(m.features + e.label), labelEmphasis}))
+			withLabel = append(withLabel, append(slices.Clip(vectors[i]), entry{int32(features + e.label), labelEmphasis}))
 		}
 	}
-	urgencies := newProblem(vectors, m.features+len(t.labels), s)
+	urgencies := newProblem(withLabel, features+len(t.labels), s)
 
-	columns := make([]column, len(t.labels)+len(t.urgencies))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for c := range columns {
+	for c := range len(t.labels) + len(t.urgencies) {
 		group.Go(func() error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			defer t.bar.Add(1)
-			if urgency := c - len(t.labels); urgency < 0 {
-				columns[c] = m.column(labels.of(func(i int) bool { return examples[i].label == c }))
-			} else {
-				columns[c] = m.column(urgencies.of(func(i int) bool { return rated[i].urgency == urgency }))
+			p := labels.of(func(i int) bool { return slices.Contains(examples[i].labels, c) })
+			if urgency := c - len(t.labels); urgency >= 0 {
+				p = urgencies.of(func(i int) bool { return rated[i].urgency == urgency })
 			}
+			solved, bias := p.solve()
+			done(c, solved, bias)
+			t.bar.Add(1)
 			return nil
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return t.assemble(m, columns), nil
+	return group.Wait()
 }
 
 func newProblem(vectors [][]entry, features int, s style) problem {
@@ -82,8 +95,7 @@ func (p problem) of(positive func(i int) bool) problem {
 	return p
 }
 
-func (m *matrix) column(p problem) column {
-	solved, bias := p.solve()
+func (m *matrix) column(solved []float32, bias float64) column {
 	c := column{bias: int32(fixedPoint(bias))}
 	const least = (minWeight - 0.5) / weights.One
 	at := int32(0)

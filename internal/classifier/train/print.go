@@ -16,7 +16,15 @@ import (
 func (r *Report) Print(out io.Writer, suspects int) error {
 	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	fmt.Fprintf(w, "Cross-validated on %s with %s, in %d folds:\n", text.Count(r.Cases, "case"), text.Count(len(r.Labels), "label"), r.Folds)
-	fmt.Fprintf(w, "  accuracy\t%s\n", percent(&r.Accuracy))
+	if r.Sets != nil {
+		fmt.Fprintf(w, "  F1 of the sets\t%s\n  exact sets\t%s\n", percent(&r.Sets.F1), percent(&r.Sets.Exact))
+		fmt.Fprintf(w, "  accuracy of the first label\t%s\n", percent(&r.Accuracy))
+	} else {
+		fmt.Fprintf(w, "  accuracy\t%s\n", percent(&r.Accuracy))
+	}
+	if e := r.Embeddings; e != nil {
+		fmt.Fprintf(w, "  with the words alone\t%s\n  weight of the vectors\t%.0f%%\n", percent(&e.WordsAlone), 100*e.Share)
+	}
 	if r.OwnAccuracy != nil {
 		fmt.Fprintf(w, "  on your own cases\t%s\n", percent(r.OwnAccuracy))
 	}
@@ -31,10 +39,7 @@ func (r *Report) Print(out io.Writer, suspects int) error {
 	}
 	r.printUnfamiliar(w)
 
-	fmt.Fprint(w, "\n  weakest labels\tcases\trecall\n")
-	for _, l := range r.Labels[:min(len(r.Labels), 5)] {
-		fmt.Fprintf(w, "  %s\t%s\t%s\n", console.Safe(l.Name), text.Grouped(l.Cases), percent(&l.Recall))
-	}
+	r.printLabels(w)
 
 	if shown := r.Suspects[:max(0, min(len(r.Suspects), suspects))]; len(shown) > 0 {
 		fmt.Fprintf(w, "\nMost likely mislabelled (%d of %s):\n", len(shown), text.Grouped(len(r.Suspects)))
@@ -44,6 +49,20 @@ func (r *Report) Print(out io.Writer, suspects int) error {
 		}
 	}
 	return w.Flush()
+}
+
+func (r *Report) printLabels(w io.Writer) {
+	fmt.Fprint(w, "\n  weakest labels\tcases\trecall")
+	if r.Sets != nil {
+		fmt.Fprint(w, "\tprecision\tthreshold")
+	}
+	for _, l := range r.Labels[:min(len(r.Labels), 5)] {
+		fmt.Fprintf(w, "\n  %s\t%s\t%s", console.Safe(l.Name), text.Grouped(l.Cases), percent(&l.Recall))
+		if l.Threshold != nil {
+			fmt.Fprintf(w, "\t%s\t%.2f", percent(l.Precision), *l.Threshold)
+		}
+	}
+	fmt.Fprintln(w)
 }
 
 // printUnfamiliar shows how much of the text that fits no label reaches a human, at the usual thresholds.

@@ -23,6 +23,17 @@ type Report struct {
 	Labels           []Label     `json:"labels"`            // lowest recall first
 	Review           []Threshold `json:"review"`
 	Suspects         []Suspect   `json:"suspects"` // most confident first
+
+	Embeddings *EmbeddingsReport `json:"embeddings,omitempty"`
+	// Sets is for a multi-label model. Its other figures count an answer as right if it is among the case's labels.
+	Sets *SetReport `json:"sets,omitempty"`
+}
+
+// EmbeddingsReport is what the vectors added.
+type EmbeddingsReport struct {
+	Model      string  `json:"model"`
+	Share      float64 `json:"share"` // of the vectors in a score
+	WordsAlone float64 `json:"accuracy_of_words_alone"`
 }
 
 // Label is the result for one label.
@@ -30,6 +41,10 @@ type Label struct {
 	Name   string  `json:"name"`
 	Cases  int     `json:"cases"`
 	Recall float64 `json:"recall"`
+
+	// For a multi-label model.
+	Precision *float64 `json:"precision,omitempty"`
+	Threshold *float64 `json:"threshold,omitempty"`
 }
 
 // Threshold is the effect of one min_confidence.
@@ -77,17 +92,19 @@ func (t *trainer) report(s style, predictions []prediction, w *weights.Weights) 
 	var overall, own, urgency tally
 	byLabel, confidences := make([]tally, len(t.labels)), make([]float64, len(predictions))
 	for i, p := range predictions {
-		confidences[i] = p.confidence(&w.Calibration)
+		confidences[i] = p.confidence(calibrationOf(w))
 		isOwn := p.Place.File != ""
 		if !p.right() && confidences[i] > suspicious && isOwn { // a built-in case is not the user's to fix
-			r.Suspects = append(r.Suspects, Suspect{p.Place, p.Text, t.labels[p.label], t.labels[p.gotLabel], confidences[i]})
+			r.Suspects = append(r.Suspects, Suspect{p.Place, p.Text, t.labelNames(p.labels), t.labels[p.gotLabel], confidences[i]})
 		}
 		if t.isNone(p.label) {
 			r.NoneCases++
 			continue
 		}
 		overall.add(p.right())
-		byLabel[p.label].add(p.right())
+		for _, label := range p.labels {
+			byLabel[label].add(p.right())
+		}
 		if isOwn {
 			own.add(p.right())
 		}
@@ -102,8 +119,11 @@ func (t *trainer) report(s style, predictions []prediction, w *weights.Weights) 
 	r.CalibrationError = calibrationError(predictions, confidences)
 	for i, name := range t.labels {
 		if !t.isNone(i) {
-			r.Labels = append(r.Labels, Label{name, byLabel[i].all, *byLabel[i].share()})
+			r.Labels = append(r.Labels, Label{Name: name, Cases: byLabel[i].all, Recall: *byLabel[i].share()})
 		}
+	}
+	if t.MultiLabel {
+		t.reportSets(r, predictions, calibrationOf(w).Thresholds)
 	}
 	r.Review = t.thresholds(predictions, confidences, w)
 	slices.SortStableFunc(r.Labels, func(a, b Label) int { return cmp.Compare(a.Recall, b.Recall) })
@@ -112,7 +132,7 @@ func (t *trainer) report(s style, predictions []prediction, w *weights.Weights) 
 }
 
 func (t *trainer) thresholds(predictions []prediction, confidences []float64, w *weights.Weights) (all []Threshold) {
-	topics, languages := probe(w, otherTopics), probe(w, otherLanguages)
+	topics, languages := probe(w, t.otherTopics), probe(w, t.otherLanguages)
 	for _, least := range []float64{0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95} {
 		var kept, toHuman, none tally
 		for i, p := range predictions {

@@ -7,41 +7,49 @@ import (
 	"context"
 	"errors"
 	"io"
-	"maps"
 	"slices"
 
 	"github.com/evalgate/evalgate/internal/cases"
+	"github.com/evalgate/evalgate/internal/classifier/embeddings"
+	"github.com/evalgate/evalgate/internal/classifier/vector"
 	"github.com/evalgate/evalgate/internal/classifier/weights"
 	"github.com/evalgate/evalgate/internal/progress"
-	"github.com/evalgate/evalgate/internal/text"
 )
 
 const maxUrgencies = 20
 
 type example struct {
 	*cases.Case
-	fingerprint    uint64
-	terms          []occurrence
-	label, urgency int // urgency is -1 if the case has none
+	fingerprint     uint64
+	terms           []occurrence
+	labels          []int // sorted; more than one only for a multi-label model
+	label, urgency  int   // the first label; urgency is -1 if the case has none
+	fold            int
+	vector, centred vector.Vector // only with embeddings
 }
 
 type trainer struct {
+	Options
 	labels, urgencies []string
 	none              *int // the index of the label weights.None, if any case has it
 	lexicon           *weights.Lexicon
 	vocabulary        vocabulary
 	bar               *progress.Bar // counts the columns solved
+
+	otherTopics, otherLanguages []example // the probes
 }
 
 // Options are the optional parts of training.
 type Options struct {
-	Progress io.Writer // where a long run shows how far it is
+	MultiLabel bool               // learn every label of a case, and a threshold for each
+	Embeddings *embeddings.Source // also learn from the texts' vectors
+	Progress   io.Writer          // where a long run shows how far it is
 }
 
 // Run trains a model on cases that all have a label, and evaluates it by
 // cross-validation.
 func Run(ctx context.Context, all []cases.Case, o Options) (*weights.Weights, *Report, error) {
-	t := &trainer{}
+	t := &trainer{Options: o, otherTopics: probes(otherTopics), otherLanguages: probes(otherLanguages)}
 	examples, err := t.prepare(all)
 	if err != nil {
 		return nil, nil, err
@@ -50,6 +58,13 @@ func Run(ctx context.Context, all []cases.Case, o Options) (*weights.Weights, *R
 		return nil, nil, err
 	}
 	fits := folds + (len(styles())-1)*tuningFolds(len(examples)) + 1
+	var vectors *weights.Embeddings
+	if o.Embeddings != nil {
+		if vectors, err = t.embed(ctx, examples); err != nil {
+			return nil, nil, err
+		}
+		fits += folds + 1
+	}
 	t.bar = progress.StartLogged(o.Progress, "training", fits*(len(t.labels)+len(t.urgencies)))
 	defer t.bar.Stop()
 	t.vocabulary = newVocabulary(examples, t.lexicon)
@@ -67,7 +82,16 @@ func Run(ctx context.Context, all []cases.Case, o Options) (*weights.Weights, *R
 	}
 	slices.Sort(w.Trained)
 	w.Trained = slices.Compact(w.Trained)
-	return w, t.report(best, predictions, w), nil
+	report := t.report(best, predictions, w)
+	if vectors != nil {
+		if w.Embeddings, predictions, err = t.mixVectors(ctx, vectors, examples, best, &w.Calibration, predictions); err != nil {
+			return nil, nil, err
+		}
+		wordsAlone := report.Accuracy
+		report = t.report(best, predictions, w)
+		report.Embeddings = &EmbeddingsReport{w.Embeddings.Model, w.Embeddings.Share, wordsAlone}
+	}
+	return w, report, nil
 }
 
 // prepare numbers the labels, and sorts the cases so that their input order makes no difference.
@@ -75,8 +99,8 @@ func (t *trainer) prepare(all []cases.Case) ([]example, error) {
 	if len(all) == 0 {
 		return nil, errors.New("there are no cases to train on; add labelled cases to the files")
 	}
-	labels, labelErr := nameSet(all, "labels", cases.MaxLabels, func(c *cases.Case) string { return c.Label })
-	urgencies, urgencyErr := nameSet(all, "urgencies", maxUrgencies, func(c *cases.Case) string { return c.Urgency })
+	labels, labelErr := nameSet(all, "labels", cases.MaxLabels, (*cases.Case).Labels)
+	urgencies, urgencyErr := nameSet(all, "urgencies", maxUrgencies, func(c *cases.Case) []string { return []string{c.Urgency} })
 	if err := errors.Join(labelErr, urgencyErr); err != nil {
 		return nil, err
 	}
@@ -90,46 +114,20 @@ func (t *trainer) prepare(all []cases.Case) ([]example, error) {
 	examples := make([]example, len(all))
 	for i := range all {
 		c := &all[i]
-		examples[i] = example{Case: c, fingerprint: weights.Fingerprint(c.Text), label: labels.index(c.Label), urgency: urgencies.index(c.Urgency)}
+		e := example{Case: c, fingerprint: weights.Fingerprint(c.Text), urgency: urgencies.index(c.Urgency)}
+		for _, name := range c.Labels() {
+			e.labels = append(e.labels, labels.index(name))
+		}
+		slices.Sort(e.labels)
+		e.label = e.labels[0]
+		examples[i] = e
 	}
 	slices.SortStableFunc(examples, func(a, b example) int {
-		return cmp.Or(cmp.Compare(a.label, b.label), cmp.Compare(a.fingerprint, b.fingerprint),
-			cmp.Compare(a.Text, b.Text), cmp.Compare(a.urgency, b.urgency))
+		return cmp.Or(slices.Compare(a.labels, b.labels), cmp.Compare(a.fingerprint, b.fingerprint),
+			cmp.Compare(a.Text, b.Text), cmp.Compare(a.urgency, b.urgency), cmp.Compare(a.ID, b.ID))
 	})
+	assignFolds(examples)
 	return examples, nil
 }
 
 func (t *trainer) isNone(label int) bool { return t.none != nil && label == *t.none }
-
-// names is a set of labels that match in any letter case, each with its commonest spelling.
-type names struct{ folded, spellings []string }
-
-func nameSet(all []cases.Case, noun string, limit int, of func(*cases.Case) string) (names, error) {
-	counts, best := map[string]int{}, map[string]string{}
-	for i := range all {
-		name := of(&all[i])
-		if name == "" {
-			continue
-		}
-		counts[name]++
-		key := text.Fold(name)
-		if rival := best[key]; cmp.Or(cmp.Compare(counts[name], counts[rival]), cmp.Compare(name, rival)) > 0 {
-			best[key] = name
-		}
-		if len(best) > limit {
-			return names{}, all[i].Place.Errorf("there are over %s different %s; is this the right column?", text.Grouped(limit), noun)
-		}
-	}
-	n := names{folded: slices.Sorted(maps.Keys(best))}
-	for _, key := range n.folded {
-		n.spellings = append(n.spellings, best[key])
-	}
-	return n, nil
-}
-
-func (n names) index(name string) int {
-	if i, found := slices.BinarySearch(n.folded, text.Fold(name)); found {
-		return i
-	}
-	return -1
-}

@@ -17,14 +17,17 @@ var (
 	otherLanguages string
 )
 
-// probe returns a model's confidence in each line of texts.
-func probe(w *weights.Weights, texts string) (confidences []float64) {
-	var examples []example
+func probes(texts string) (examples []example) {
 	for line := range strings.Lines(texts) {
 		examples = append(examples, example{Case: &cases.Case{Text: line}})
 	}
+	return examples
+}
+
+// probe returns a model's confidence in each example.
+func probe(w *weights.Weights, examples []example) (confidences []float64) {
 	for _, p := range predict(w, examples) {
-		confidences = append(confidences, p.confidence(&w.Calibration))
+		confidences = append(confidences, p.confidence(calibrationOf(w)))
 	}
 	return confidences
 }

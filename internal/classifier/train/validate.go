@@ -17,9 +17,23 @@ type prediction struct {
 	gotLabel, gotUrgency int
 	scores               []int64 // the labels'; none if the text held no known evidence
 	coverage             float64
+
+	// For mixing in vectors afterwards.
+	columns []int64          // every column's score
+	header  *weights.Weights // of the model that answered, without its rows
 }
 
-func (t prediction) right() bool { return t.gotLabel == t.label }
+func newPrediction(e example, header *weights.Weights, ws *weights.Workspace) prediction {
+	p := prediction{example: e, coverage: ws.Coverage, columns: slices.Clone(ws.Scores), header: header}
+	if p.gotLabel, p.gotUrgency = header.Choose(ws); ws.Known {
+		p.scores = p.columns[:len(header.Labels)]
+	}
+	return p
+}
+
+func (t prediction) right() bool {
+	return t.gotLabel == t.label || slices.Contains(t.labels, t.gotLabel)
+}
 
 func (t prediction) confidence(c *weights.Calibration) float64 {
 	if t.scores == nil {
@@ -39,7 +53,7 @@ func tuningFolds(examples int) int {
 // its prediction for every example.
 func (t *trainer) crossValidate(ctx context.Context, examples []example) (style, []prediction, error) {
 	tuningFolds := tuningFolds(len(examples))
-	foldOf, candidates := assignFolds(examples), styles()
+	candidates := styles()
 	results := make([][folds][]prediction, len(candidates))
 	run := func(firstStyle, endStyle, firstFold, endFold int) error {
 		var group errgroup.Group
@@ -47,7 +61,7 @@ func (t *trainer) crossValidate(ctx context.Context, examples []example) (style,
 		for s := firstStyle; s < endStyle; s++ {
 			for fold := firstFold; fold < endFold; fold++ {
 				group.Go(func() (err error) {
-					results[s][fold], err = t.holdOut(ctx, examples, candidates[s], func(e example) bool { return foldOf[e.fingerprint] == fold })
+					results[s][fold], err = t.holdOut(ctx, examples, candidates[s], func(e example) bool { return e.fold == fold })
 					return err
 				})
 			}
@@ -68,14 +82,14 @@ func (t *trainer) crossValidate(ctx context.Context, examples []example) (style,
 
 // assignFolds gives each text a fold. Examples come sorted by label, so each label is
 // spread evenly. Copies of a text share a fold, or one would give away the other.
-func assignFolds(examples []example) map[uint64]int {
+func assignFolds(examples []example) {
 	foldOf := map[uint64]int{}
-	for _, e := range examples {
+	for i, e := range examples {
 		if _, assigned := foldOf[e.fingerprint]; !assigned {
 			foldOf[e.fingerprint] = len(foldOf) % folds
 		}
+		examples[i].fold = foldOf[e.fingerprint]
 	}
-	return foldOf
 }
 
 // holdOut predicts some examples with a model that is trained on the others.
@@ -100,6 +114,9 @@ func (t *trainer) holdOut(ctx context.Context, examples []example, s style, isHe
 // One case adds only so much, since it may be mislabelled.
 func (t *trainer) loss(predictions []prediction) (sum float64) {
 	const most = 4
+	if t.MultiLabel {
+		return -t.meanF1(predictions, t.labelSets(predictions))
+	}
 	c := t.calibrate(predictions)
 	for _, p := range predictions {
 		likelihood := 0.0
@@ -113,14 +130,12 @@ func (t *trainer) loss(predictions []prediction) (sum float64) {
 
 func predict(w *weights.Weights, held []example) []prediction {
 	predictions := make([]prediction, len(held))
+	header := &weights.Weights{Header: w.Header}
 	var ws weights.Workspace
 	for i, e := range held {
 		w.Score(e.Text, &ws)
-		predictions[i].example, predictions[i].coverage = e, ws.Coverage
-		predictions[i].gotLabel, predictions[i].gotUrgency = w.Choose(&ws)
-		if ws.Known {
-			predictions[i].scores = slices.Clone(ws.Scores[:len(w.Labels)])
-		}
+		w.AddVector(e.vector, &ws)
+		predictions[i] = newPrediction(e, header, &ws)
 	}
 	return predictions
 }

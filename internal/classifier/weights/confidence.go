@@ -1,6 +1,9 @@
 package weights
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // None is the label of training cases that fit no category. It has a column like
 // any other label, but is never given as an answer.
@@ -16,6 +19,13 @@ type Calibration struct {
 	Floor *int64 `json:"floor,omitempty"`
 	// Coverage is a share of known words that nearly all those texts reach.
 	Coverage float64 `json:"coverage,omitempty"`
+	// Thresholds, in a multi-label model, has for each label the score from which it is given beside the best one.
+	Thresholds []int64 `json:"thresholds,omitempty"`
+}
+
+func (c *Calibration) consistent(labels int) bool {
+	return c.Sharpness >= 0 && (c.None == nil || *c.None >= 0 && *c.None < labels && labels > 1) &&
+		(c.Floor == nil || *c.Floor > math.MinInt32 && *c.Floor <= 0) && (c.Thresholds == nil || len(c.Thresholds) == labels)
 }
 
 // Best returns the label with the highest score, other than None. Ties go to the first.
@@ -47,8 +57,10 @@ func (c *Calibration) Confidence(scores []int64, label int, coverage float64) (c
 		return 0
 	}
 	var sum, none float64
-	for _, score := range scores {
-		sum += odds(score)
+	for other, score := range scores {
+		if other == label || !c.alsoGiven(other, score) { // a label that applies too is no rival
+			sum += odds(score)
+		}
 	}
 	if c.Floor != nil {
 		none = odds(*c.Floor)
@@ -57,13 +69,25 @@ func (c *Calibration) Confidence(scores []int64, label int, coverage float64) (c
 	if c.None != nil {
 		none += odds(scores[*c.None])
 	}
+	sum = max(sum, math.SmallestNonzeroFloat64)
 	confidence, none = odds(scores[label])/sum, none/sum
-	if coverage < c.Coverage { // the scores rest on a few words, which may mean something else here
-		share := coverage / c.Coverage
-		trust := float64(float64(share*share) * share)
+	if trust := c.Trust(true, coverage); trust < 1 {
 		confidence, none = float64(confidence*trust), 1-float64((1-none)*trust)
 	}
 	return confidence, none > confidence
+}
+
+// Trust is 1 for a text with the usual share of known words. It is less where
+// the scores rest on a few words, which may mean something else there.
+func (c *Calibration) Trust(known bool, coverage float64) float64 {
+	switch {
+	case !known:
+		return 0
+	case coverage >= c.Coverage:
+		return 1
+	}
+	share := coverage / c.Coverage
+	return float64(float64(share*share) * share)
 }
 
 // decay is close to e^-x, for x from 0 to 16. math.Exp differs between processors.

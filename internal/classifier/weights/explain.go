@@ -15,6 +15,7 @@ func (w *Weights) Credit(text string, ws *Workspace, column int, add func(term s
 			continue
 		}
 		weight := float64(int64(t.Strength)*learnt*rootMassOne) / float64(ws.length*One)
+		weight = float64(weight * (1 - ws.vectorShare))
 		if t.Kind == Near || t.Kind == FamilyPair {
 			half := float64(weight / 2)
 			add(span(t.First, t.First), half)

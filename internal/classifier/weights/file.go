@@ -8,14 +8,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 )
 
 // A model file is the magic line, the format's number, sections that each start
 // with their length, and a SHA-256 of all that. Numbers are little-endian.
 const (
 	magic  = "evalgate model\n"
-	format = 2 // adds the lexicon's roles and the calibration's optional fields
+	format = 2 // adds the lexicon's roles, the calibration's optional fields and the embeddings
 
 	firstSection = len(magic) + 4
 )
@@ -39,7 +38,8 @@ func (w *Weights) Encode() ([]byte, error) {
 		return nil, err
 	}
 	out := le.AppendUint32([]byte(magic), format)
-	for _, section := range []any{header, w.Rows.slots, w.Rows.data, w.Lexicon.keys, w.Lexicon.members, w.Trained} {
+	words := []any{header, w.Rows.slots, w.Rows.data, w.Lexicon.keys, w.Lexicon.members, w.Trained}
+	for _, section := range append(words, w.Embeddings.sections()...) {
 		out = le.AppendUint32(out, uint32(binary.Size(section)))
 		if out, err = binary.Append(out, le, section); err != nil {
 			return nil, err
@@ -79,6 +79,9 @@ func DecodeTrusted(file []byte) (*Weights, error) {
 	if in.short || json.Unmarshal(header, &fileHeader{&w.Header, &w.Lexicon.roles}) != nil || len(w.Lexicon.members) != len(w.Lexicon.keys) {
 		return nil, errDamaged
 	}
+	if w.Embeddings != nil && !w.Embeddings.decode(in, len(w.Labels), len(w.Bias)) {
+		return nil, errDamaged
+	}
 	w.Lexicon.buildIndex()
 	return w, nil
 }
@@ -114,8 +117,7 @@ func checkEnvelope(file []byte) error {
 func (w *Weights) consistent() bool {
 	columns := len(w.Labels) + len(w.Urgencies)
 	return len(w.Labels) > 0 && len(w.Bias) == columns && len(w.UrgencyBias) == len(w.Labels)*len(w.Urgencies) &&
-		w.Sharpness >= 0 && (w.None == nil || *w.None >= 0 && *w.None < len(w.Labels) && len(w.Labels) > 1) &&
-		(w.Floor == nil || *w.Floor > math.MinInt32 && *w.Floor <= 0) && w.Rows.consistent(columns)
+		w.Calibration.consistent(len(w.Labels)) && w.Rows.consistent(columns)
 }
 
 type sections struct {

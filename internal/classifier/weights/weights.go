@@ -29,6 +29,7 @@ type Header struct {
 	UrgencyBias []int32       `json:"leaning"` // by label, then urgency: what the winning label adds
 	Unknown     [Kinds]uint16 `json:"unknown"` // the mass of a term that has no row
 	Calibration
+	Embeddings *Embeddings `json:"embeddings,omitempty"`
 }
 
 // Weights is everything that training learns. It is safe for concurrent use.
@@ -45,6 +46,9 @@ type Workspace struct {
 	Known  bool    // whether any word was evidence
 	// Coverage is the share of the sender's words that training saw, or that have a family.
 	Coverage float64
+
+	mixed       bool // the scores include a vector's
+	vectorShare float64
 
 	features Features
 	rows     []slot
@@ -67,6 +71,7 @@ type found struct {
 // Score fills the workspace for a text.
 func (w *Weights) Score(text string, ws *Workspace) {
 	w.find(text, ws)
+	ws.mixed, ws.vectorShare = false, 0
 	padded := denseSize(len(w.Bias)) / weightSize
 	scores := slices.Grow(ws.Scores[:0], padded)[:padded]
 	clear(scores)
