@@ -35,6 +35,8 @@ type Options struct {
 	Answer    string // a further column, read into Case.Answer
 	NeedText  bool
 	NeedLabel bool // the file must have the column; a case may still leave it empty
+	// Training also reads a tracker's export: `labels` may hold the label, which may be a LabelList, and `number` the id.
+	Training bool
 }
 
 // Case is one ticket with what is expected of it. Labels keep their spelling.
@@ -48,6 +50,7 @@ type Case struct {
 	Answer      string
 	MaxPriority int // 0 if none
 	Critical    bool
+	PullRequest bool // only in training: GitHub lists pull requests among the issues
 	Place       diag.Place
 }
 
@@ -65,6 +68,7 @@ const (
 	fieldCritical
 	fieldRequester
 	fieldAnswer
+	fieldPullRequest
 )
 
 func (o Options) spec() datafile.Spec {
@@ -91,16 +95,21 @@ func (o Options) spec() datafile.Spec {
 	if c.Text != "" {
 		subject = datafile.Field{}
 	}
+	ids, labels, pullRequest := []string{"id"}, []string{"label", "category"}, datafile.Field{}
+	if o.Training {
+		ids, labels, pullRequest = []string{"number", "iid", "id"}, append(labels, "labels"), field("", false, "pull_request")
+	}
 	return datafile.Spec{Lists: []string{"items", "cases"}, Fields: []datafile.Field{
-		fieldID:          field(c.ID, false, "id"),
+		fieldID:          field(c.ID, false, ids...),
 		fieldText:        field(c.Text, o.NeedText, "text", "body", "description", "message", "subject", "title"),
 		fieldSubject:     subject,
-		fieldLabel:       field(cmp.Or(c.Label, c.Category), o.NeedLabel, "label", "category"),
+		fieldLabel:       field(cmp.Or(c.Label, c.Category), o.NeedLabel, labels...),
 		fieldUrgency:     field(c.Urgency, false, "urgency"),
 		fieldMaxPriority: guarded(c.MaxPriority, "max_priority"),
 		fieldCritical:    guarded(c.Critical, "critical"),
 		fieldRequester:   field(c.Requester, false, "requester"),
 		fieldAnswer:      field(o.Answer, false),
+		fieldPullRequest: pullRequest,
 	}}
 }
 
@@ -123,6 +132,7 @@ func (o Options) fromRow(v []string, at diag.Place) (Case, error) {
 	c := Case{
 		ID: v[fieldID], Text: v[fieldText], Label: v[fieldLabel], Urgency: v[fieldUrgency],
 		Requester: v[fieldRequester], Answer: v[fieldAnswer], Place: at,
+		PullRequest: strings.HasPrefix(v[fieldPullRequest], "{"),
 	}
 	if subject := v[fieldSubject]; subject != "" && subject != c.Text {
 		c.Text = strings.TrimSpace(subject + "\n" + c.Text)
@@ -139,8 +149,16 @@ func (o Options) fromRow(v []string, at diag.Place) (Case, error) {
 		return c, at.Errorf("this case has no text")
 	case c.Text == "" && c.ID == "":
 		return c, at.Errorf("this case has neither an id nor a text to know it by")
-	case len(c.Label) > MaxLabelLength:
-		return c, at.Errorf("the label %q is over the limit of %d bytes; is this the right column?", text.Excerpt(c.Label, 40), MaxLabelLength)
+	case o.Training: // it checks each label of a list
+		return c, nil
 	}
-	return c, nil
+	return c, CheckLabel(c.Label, at)
+}
+
+// CheckLabel refuses a label that is too long to be one.
+func CheckLabel(label string, at diag.Place) error {
+	if len(label) > MaxLabelLength {
+		return at.Errorf("the label %q is over the limit of %d bytes; is this the right column?", text.Excerpt(label, 40), MaxLabelLength)
+	}
+	return nil
 }

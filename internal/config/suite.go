@@ -59,6 +59,9 @@ func (s *Suite) RulesPath() string {
 	return Resolve(s.Dir, s.Rules)
 }
 
+// DefaultCacheDir holds cached answers and vectors.
+const DefaultCacheDir = ".evalgate/cache"
+
 // CacheDir is the folder of the subject's cached answers, or "" if it has none.
 // A command has one only with inputs, since nothing else says when it changed.
 func (s *Suite) CacheDir() string {
@@ -68,7 +71,7 @@ func (s *Suite) CacheDir() string {
 	case notBool != nil:
 		return Resolve(s.Dir, s.Cache)
 	case on:
-		return Resolve(s.Dir, ".evalgate/cache")
+		return Resolve(s.Dir, DefaultCacheDir)
 	}
 	return ""
 }

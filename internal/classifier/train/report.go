@@ -24,6 +24,7 @@ type Report struct {
 	Review           []Threshold `json:"review"`
 	Suspects         []Suspect   `json:"suspects"` // most confident first
 
+	LeftOut    *LeftOut          `json:"left_out,omitempty"` // set by the caller
 	Embeddings *EmbeddingsReport `json:"embeddings,omitempty"`
 	// Sets is for a multi-label model. Its other figures count an answer as right if it is among the case's labels.
 	Sets *SetReport `json:"sets,omitempty"`

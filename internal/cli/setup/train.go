@@ -44,7 +44,7 @@ func (set *caseSet) train(ctx context.Context) ([]byte, error) {
 	if !slices.Contains(usualText, set.text) {
 		columns.Text = set.text
 	}
-	all, err := train.Read(set.files, columns, true)
+	all, _, err := train.Read(set.files, train.ReadOptions{Columns: columns, SkipUnlabelled: true})
 	if err != nil {
 		return nil, err
 	}
