@@ -3,6 +3,7 @@ package classify
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/evalgate/evalgate/internal/classifier/weights"
 )
@@ -21,6 +22,12 @@ type Neighbour struct {
 	Labels     []string `json:"labels"`
 	Similarity float64  `json:"similarity"` // 1 for the same text, about 0 for an unrelated one
 }
+
+// String is the case's id and labels, as in "T-17 (billing)".
+func (n Neighbour) String() string { return n.ID + " (" + strings.Join(n.Labels, ", ") + ")" }
+
+// MultiLabel reports whether the model was trained with --multi-label.
+func (m *Model) MultiLabel() bool { return m.weights.Thresholds != nil }
 
 // Embeddings names the embeddings model that this model was trained with, or "". probe is the vector
 // which that model gave to a fixed text, by which evalgate tells it from another of the same name.
@@ -41,7 +48,7 @@ func (m *Model) Predict(text string, vector []int8) Prediction {
 	if p.urgency >= 0 {
 		out.Urgency = m.weights.Urgencies[p.urgency]
 	}
-	if m.weights.Thresholds != nil {
+	if m.MultiLabel() {
 		out.Labels = m.names(p.set)
 	}
 	return out

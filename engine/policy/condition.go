@@ -79,6 +79,7 @@ func (t *test) matches(value string) bool {
 type facts struct {
 	Ticket
 	Decision
+	labels []string
 }
 
 func (t Ticket) field(name string) string {
@@ -105,7 +106,7 @@ func (c *compiler) condition(e *conditionEntry) (parts condition) {
 		parts, c.digested = append(parts, part), fmt.Appendf(c.digested, "%s%#v", key, written)
 	}
 	if t := e.Category; t != nil {
-		add("category", c.labels("category", t), func(f facts) bool { return t.matches(f.Category) })
+		add("category", c.labels("category", t), func(f facts) bool { return t.matches(f.Category) || slices.ContainsFunc(f.labels, t.matches) })
 	}
 	if t := e.Urgency; t != nil {
 		add("urgency", c.labels("urgency", t), func(f facts) bool { return t.matches(f.Urgency) })

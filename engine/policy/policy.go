@@ -95,8 +95,17 @@ func (r *Rules) Fields() []string { return slices.Clone(r.fields) }
 // Decide scores a ticket: its category's points, its urgency's and each signal's
 // once, and at least 0. The highest band that the score reaches gives the priority
 // and the actions, which conditional routes may then change.
-func (r *Rules) Decide(t Ticket) Decision {
+func (r *Rules) Decide(t Ticket) Decision { return r.DecideLabels(t, nil) }
+
+// DecideLabels is Decide for a ticket that has these labels beside its category. The one with the
+// most points gives the score. Any of them can meet a route's `category`, or call for a human.
+func (r *Rules) DecideLabels(t Ticket, labels []string) Decision {
 	category := text.Fold(t.Category)
+	for _, label := range labels {
+		if hit, known := r.base[text.Fold(label)]; known && hit.Points > r.base[category].Points {
+			category = text.Fold(label)
+		}
+	}
 	hits := make([]Hit, 0, 3)
 	hits = appendLabel(hits, r.base, "category:", category)
 	hits = appendLabel(hits, r.urgency, "urgency:", text.Fold(t.Urgency))
@@ -110,8 +119,8 @@ func (r *Rules) Decide(t Ticket) Decision {
 	}
 	b := r.bands[slices.IndexFunc(r.bands, func(b band) bool { return d.Score >= b.minScore })]
 	d.Priority, d.SLA, d.Actions = b.priority, b.sla, slices.Clone(b.actions)
-	r.reviewTicket(t, category, b, &d)
-	r.applyRoutes(t, &d)
+	r.reviewTicket(t, labels, b, &d)
+	r.applyRoutes(t, labels, &d)
 	r.holdActions(t, &d)
 	return d
 }

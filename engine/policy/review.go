@@ -69,15 +69,25 @@ func (d *Decision) needsHuman(t Ticket, why string) {
 }
 
 // reviewTicket gives the reasons for a human that do not depend on the actions.
-func (r *Rules) reviewTicket(t Ticket, category string, b band, d *Decision) {
+func (r *Rules) reviewTicket(t Ticket, labels []string, b band, d *Decision) {
+	categories := append(make([]string, 0, 4), text.Fold(t.Category))
+	for _, label := range labels {
+		if label = text.Fold(label); !slices.Contains(categories, label) {
+			categories = append(categories, label)
+		}
+	}
 	d.needsHuman(t, t.HumanWhy)
-	if _, known := r.base[category]; !known && category != "" {
-		d.needsHuman(t, "the rules have no points for the category "+category)
+	for _, category := range categories {
+		if _, known := r.base[category]; !known && category != "" {
+			d.needsHuman(t, "the rules have no points for the category "+category)
+		}
 	}
 	if r.minConfidence.missedBy(t.Confidence) {
 		d.needsHuman(t, r.minConfidence.why)
 	}
-	d.needsHuman(t, r.reviewed[category])
+	for _, category := range categories {
+		d.needsHuman(t, r.reviewed[category])
+	}
 	d.needsHuman(t, b.humanWhy)
 }
 

@@ -56,9 +56,9 @@ func (c *compiler) addRoutes(entries []routeEntry) {
 }
 
 // applyRoutes applies every route whose condition holds, in order.
-func (r *Rules) applyRoutes(t Ticket, d *Decision) {
+func (r *Rules) applyRoutes(t Ticket, labels []string, d *Decision) {
 	for _, route := range r.routes {
-		f := facts{t, *d}
+		f := facts{t, *d, labels}
 		f.NeedsHuman = d.NeedsHuman || !t.Reviewed && slices.ContainsFunc(d.Actions, func(action string) bool { return r.minConfidenceFor[action].missedBy(t.Confidence) })
 		if !route.when.holds(f) || route.unless != nil && route.unless.holds(f) {
 			continue

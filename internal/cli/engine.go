@@ -44,7 +44,7 @@ type deciderFlags struct {
 	Provider string `placeholder:"NAME" help:"builtin (or offline), openai or anthropic (default: the one whose key is in OPENAI_API_KEY or ANTHROPIC_API_KEY, else builtin) ($EVALGATE_PROVIDER)."`
 	Model    string `placeholder:"NAME|FILE" help:"A hosted model's name, or a file from 'evalgate train' ($EVALGATE_MODEL)."`
 
-	BaseURL     string `placeholder:"URL" help:"The API's address, if not the provider's own ($OPENAI_BASE_URL, $ANTHROPIC_BASE_URL)."`
+	BaseURL     string `placeholder:"URL" help:"The address of the hosted model or the embeddings server, if not the provider's own ($OPENAI_BASE_URL, $ANTHROPIC_BASE_URL)."`
 	Prompt      string `placeholder:"FILE" help:"The hosted model's prompt (default: the built-in one)."`
 	Concurrency int    `placeholder:"N" help:"How many requests to send to the hosted model at once (default: 4)."`
 	Fallback    string `placeholder:"FILE" help:"A file from 'evalgate train' that answers when the hosted model fails (default: the built-in model)."`

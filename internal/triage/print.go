@@ -52,7 +52,12 @@ func writeEntry(w io.Writer, d *decide.Decision, copies []*decide.Decision, now 
 	if because := cmp.Or(text.Excerpt(d.Reason, 120), strings.Join(words, " ")); because != "" {
 		sure += ": " + because
 	}
-	row("class", d.Category, d.Urgency, sure)
+	row("class", cmp.Or(strings.Join(d.Labels, " + "), d.Category), d.Urgency, sure)
+	var nearest []string
+	for _, n := range d.Nearest {
+		nearest = append(nearest, n.String())
+	}
+	row("nearest", nearest...)
 	var points []string
 	for _, hit := range d.Hits {
 		points = append(points, fmt.Sprintf("%+d %s", hit.Points, hit.ID))

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/evalgate/evalgate/internal/classifier/vector"
 	"github.com/evalgate/evalgate/internal/llm"
@@ -24,10 +25,13 @@ const probeText = "Since Tuesday the invoice page shows error 502, and nobody on
 
 const (
 	sameModel     = 0.98 // the least cosine between two probes of one model, which hardware and quantization move a little
-	maxTextBytes  = 1000 // small models take 512 tokens, and some servers refuse more
+	maxTokens     = 500
 	maxDimensions = 8192
 	textsPerSave  = 511 // an interrupted run loses no more than these
 )
+
+// PerRequest is how many texts fit in one request, beside the probe.
+const PerRequest = 31
 
 // Options says which model to ask, and where its vectors are kept.
 type Options struct {
@@ -65,6 +69,20 @@ func Open(o Options) (*Source, error) {
 
 // Model is the name that the server knows the model by.
 func (s *Source) Model() string { return s.client.Spec.Model }
+
+// Host is where requests are sent.
+func (s *Source) Host() string { return s.client.Host() }
+
+// Concurrency is how many requests may be in flight.
+func (s *Source) Concurrency() int { return s.client.Concurrency() }
+
+// Ready reports that there is neither a server's address nor a key for OpenAI.
+func (s *Source) Ready() error {
+	if err := s.client.Ready(); err != nil {
+		return fmt.Errorf("the embeddings model %q needs a server: %w; for a server of your own, set OPENAI_BASE_URL", text.Excerpt(s.Model(), 80), err)
+	}
+	return nil
+}
 
 // Probe asks the server which model has the name now, and returns that model's probe.
 // No user's text is sent before this has succeeded, so none goes to a wrong server.
@@ -129,10 +147,23 @@ func (s *Source) Embed(ctx context.Context, texts []string) ([]vector.Vector, er
 	return vectors, nil
 }
 
-// input is what the server is sent for a text.
+// input is what the server is sent for a text. Small models take 512 tokens and some servers refuse
+// more, so it ends where a pessimistic count of tokens does: logs and code take one for nearly every byte.
 func input(t string) string {
-	t = strings.Join(strings.Fields(mask.Text(t)), " ")
-	return strings.ToValidUTF8(t[:min(len(t), maxTextBytes)], "")
+	t = strings.ToValidUTF8(strings.Join(strings.Fields(mask.Text(t)), " "), "")
+	halfTokens, inWord := 0, false
+	for i, r := range t {
+		lower := 'a' <= r && r <= 'z'
+		if lower && inWord {
+			halfTokens++
+		} else if r != ' ' {
+			halfTokens += max(2, utf8.RuneLen(r))
+		}
+		if inWord = lower || 'A' <= r && r <= 'Z'; halfTokens > 2*maxTokens {
+			return t[:i]
+		}
+	}
+	return t
 }
 
 // lookUp returns the cached vectors, with nil for the others, and those others' inputs, each once.
@@ -159,8 +190,8 @@ func (s *Source) save(inputs []string, vectors []vector.Vector) error {
 // every request, since the model can change under a process that runs for days.
 func (s *Source) request(ctx context.Context, inputs []string, want vector.Vector) ([]vector.Vector, error) {
 	name := text.Excerpt(s.options.Model, 80)
-	if err := s.client.Ready(); err != nil {
-		return nil, fmt.Errorf("the embeddings model %q needs a server: %w; for a server of your own, set OPENAI_BASE_URL", name, err)
+	if err := s.Ready(); err != nil {
+		return nil, err
 	}
 	raw, _, err := s.client.Embed(ctx, append([]string{probeText}, inputs...))
 	if err != nil {

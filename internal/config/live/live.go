@@ -45,7 +45,9 @@ func ofSuite(path, name string, o decide.Options) (*decide.Decider, error) {
 		d.Hosted, hostedErr = hostedOf(suite)
 		d.Model, modelErr = decide.LoadModel(o.Fallback)
 	} else {
-		d.Model, modelErr = suite.Model()
+		if d.Model, modelErr = suite.Model(); modelErr == nil {
+			modelErr = d.UseEmbeddings(llm.Spec{Concurrency: o.Concurrency})
+		}
 	}
 	d.Rules, rulesErr = suite.Policy()
 	return d, errors.Join(hostedErr, modelErr, rulesErr)

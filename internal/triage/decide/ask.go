@@ -7,26 +7,28 @@ import (
 	"time"
 
 	"github.com/evalgate/evalgate/internal/classifier/hosted"
+	"github.com/evalgate/evalgate/internal/classifier/vector"
 	"github.com/evalgate/evalgate/internal/llm"
 	"github.com/evalgate/evalgate/internal/mask"
 	"github.com/evalgate/evalgate/internal/triage/ingest"
 )
 
-// hostedReply is the result of asking the hosted model. Without a hosted model it has neither answer nor failure.
-type hostedReply struct {
+// serverReply is the result of asking the hosted model or the embeddings server. With neither, it has only a cost.
+type serverReply struct {
 	answer  *hosted.Answer
+	vector  vector.Vector
 	failure string
 	took    time.Duration // with its retries
 	cost    *float64
 }
 
-func (d *Decider) ask(ctx context.Context, item ingest.Item) hostedReply {
+func (d *Decider) ask(ctx context.Context, item ingest.Item) serverReply {
 	if d.Hosted == nil {
-		return hostedReply{cost: new(0.0)}
+		return serverReply{cost: new(0.0)}
 	}
 	began := time.Now()
 	answer, err := d.Hosted.Classify(ctx, mask.Text(item.Text()))
-	o := hostedReply{answer: &answer, took: time.Since(began), cost: d.Hosted.Cost(answer.Usage)}
+	o := serverReply{answer: &answer, took: time.Since(began), cost: d.Hosted.Cost(answer.Usage)}
 	if err != nil {
 		o.answer, o.failure = nil, err.Error()
 		if !llm.Rejected(err) && answer.Usage.Input == 0 { // no reply came, so none was paid for

@@ -15,6 +15,7 @@ import (
 
 	"github.com/evalgate/evalgate/engine/classify"
 	"github.com/evalgate/evalgate/engine/policy"
+	"github.com/evalgate/evalgate/internal/classifier/embeddings"
 	"github.com/evalgate/evalgate/internal/classifier/hosted"
 	"github.com/evalgate/evalgate/internal/mask"
 	"github.com/evalgate/evalgate/internal/progress"
@@ -23,14 +24,18 @@ import (
 
 // Decider classifies and scores. It records nothing, and is safe for concurrent use.
 type Decider struct {
-	Hosted *hosted.Classifier // optional
-	Model  *classify.Model    // answers when there is no provider, or it fails
-	Rules  *policy.Rules
+	Hosted     *hosted.Classifier // optional
+	Model      *classify.Model    // answers when there is no provider, or it fails
+	Embeddings *embeddings.Source // for a Model that was trained with them
+	Rules      *policy.Rules
 }
 
 // Describe says which classifier and rules decide.
 func (d *Decider) Describe() string {
 	classifier := "built-in classifier " + d.Model.Version()
+	if d.Embeddings != nil {
+		classifier += fmt.Sprintf(" with vectors from %s at %s", d.Embeddings.Model(), d.Embeddings.Host())
+	}
 	if d.Hosted != nil {
 		classifier = fmt.Sprintf("hosted classifier %s at %s", d.Hosted.Version(), d.Hosted.Host())
 	}
@@ -47,11 +52,17 @@ func (d *Decider) Labels() []string {
 
 // Decide decides one item. Its actions have the status DryRun or Held.
 func (d *Decider) Decide(ctx context.Context, item ingest.Item) *Decision {
+	if d.Embeddings != nil {
+		return d.decide(item, d.embed(ctx, []ingest.Item{item})[0])
+	}
 	return d.decide(item, d.ask(ctx, item))
 }
 
 // DecideAll decides items in parallel, and keeps their order. bar may be nil.
 func (d *Decider) DecideAll(ctx context.Context, items []ingest.Item, bar *progress.Bar) ([]*Decision, error) {
+	if d.Embeddings != nil {
+		return d.decideWithVectors(ctx, items, bar)
+	}
 	decisions := make([]*Decision, len(items))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -75,7 +86,7 @@ func (d *Decider) DecideAll(ctx context.Context, items []ingest.Item, bar *progr
 	return decisions, cmp.Or(group.Wait(), ctx.Err())
 }
 
-func (d *Decider) decide(item ingest.Item, reply hostedReply) *Decision {
+func (d *Decider) decide(item ingest.Item, reply serverReply) *Decision {
 	began, content := time.Now(), item.Text()
 	out := &Decision{Item: item, Fingerprint: item.Fingerprint(), Fallback: reply.failure, CostUSD: reply.cost, Seen: began.UTC().Truncate(time.Second)}
 	out.Kind = cmp.Or(item.Kind, ingest.Ticket)
@@ -88,9 +99,11 @@ func (d *Decider) decide(item ingest.Item, reply hostedReply) *Decision {
 	for name, value := range out.Fields {
 		out.Fields[name] = mask.Text(value)
 	}
-	d.classify(out, content, reply.answer)
+	d.classify(out, content, reply)
 	var doubts []string
-	if out.Fallback != "" {
+	if out.Fallback != "" && d.Embeddings != nil {
+		doubts = append(doubts, "the embeddings server failed, so the words alone decided")
+	} else if out.Fallback != "" {
 		doubts = append(doubts, "the provider failed, so the built-in classifier answered")
 	}
 	if item.Unreadable != "" {
@@ -99,15 +112,17 @@ func (d *Decider) decide(item ingest.Item, reply hostedReply) *Decision {
 	out.route(d.Rules, policy.Ticket{Text: content, Confidence: out.Confidence, HumanWhy: strings.Join(doubts, "; ")})
 	out.LatencyMS = (reply.took + time.Since(began)).Seconds() * 1000
 	if reply.answer == nil {
-		out.Evidence = d.Model.Explain(out.Text())
+		out.Evidence, out.Nearest = d.Model.ExplainPrediction(out.Text(), reply.vector)
 	}
 	return out
 }
 
 // classify takes the hosted model's answer, or else the built-in classifier's.
-func (d *Decider) classify(out *Decision, content string, hostedAnswer *hosted.Answer) {
+func (d *Decider) classify(out *Decision, content string, reply serverReply) {
+	hostedAnswer := reply.answer
 	if hostedAnswer == nil {
-		answer := d.Model.Classify(content)
+		answer := d.Model.Predict(content, reply.vector)
+		out.Labels = answer.Labels
 		out.Category, out.Urgency, out.Confidence, out.Classifier = answer.Category, answer.Urgency, answer.Confidence, d.Model.Version()
 		return
 	}

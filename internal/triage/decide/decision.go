@@ -16,13 +16,15 @@ type Decision struct {
 	ingest.Item
 	Fingerprint string `json:"fingerprint"` // shared by copies of the item
 
-	Category   string              `json:"category"`
-	Predicted  string              `json:"predicted_category,omitempty"` // the classifier's, once a person has given Category
-	Urgency    string              `json:"urgency"`
-	Confidence float64             `json:"confidence"`
-	Evidence   []classify.Evidence `json:"evidence,omitempty"` // the built-in classifier's
-	Reason     string              `json:"reason,omitempty"`   // a hosted model's
-	Fallback   string              `json:"fallback,omitempty"` // why the hosted model did not answer
+	Category   string               `json:"category"`
+	Labels     []string             `json:"labels,omitempty"`             // all that a multi-label model gave, Category first
+	Predicted  string               `json:"predicted_category,omitempty"` // the classifier's, once a person has given Category
+	Urgency    string               `json:"urgency"`
+	Confidence float64              `json:"confidence"`
+	Evidence   []classify.Evidence  `json:"evidence,omitempty"` // the built-in classifier's
+	Nearest    []classify.Neighbour `json:"nearest,omitempty"`  // the training cases, from a model with embeddings
+	Reason     string               `json:"reason,omitempty"`   // a hosted model's
+	Fallback   string               `json:"fallback,omitempty"` // why the hosted model or the embeddings server did not answer
 
 	Score      int          `json:"score"`
 	Priority   int          `json:"priority"`
@@ -69,6 +71,9 @@ const (
 // Review applies the rules again, with a person's category. An empty urgency keeps the classifier's.
 func (d *Decision) Review(rules *policy.Rules, category, urgency string) {
 	d.Predicted, d.Category, d.Urgency = cmp.Or(d.Predicted, d.Category), category, cmp.Or(urgency, d.Urgency)
+	if !slices.Contains(d.Labels, category) { // the person disagrees with the model
+		d.Labels = nil
+	}
 	d.route(rules, policy.Ticket{Text: d.Text(), Confidence: 1, Reviewed: true})
 }
 
@@ -81,7 +86,7 @@ func (d *Decision) KeepOnly(names []string) {
 // route applies the rules. t has what the decision lacks: the unmasked text, and the caller's reasons.
 func (d *Decision) route(rules *policy.Rules, t policy.Ticket) {
 	t.Requester, t.Category, t.Urgency, t.Fields = d.Requester, d.Category, d.Urgency, &d.Item
-	routed := rules.Decide(t)
+	routed := rules.DecideLabels(t, d.Labels)
 	d.Rules, d.Score, d.Priority, d.NeedsHuman, d.HumanWhy = rules.Version(), routed.Score, routed.Priority, routed.NeedsHuman, routed.HumanWhy
 	d.Hits, d.Routes, d.Due = append([]policy.Hit{}, routed.Hits...), routed.Routes, cmp.Or(d.ReceivedAt, d.Seen).Add(routed.SLA)
 	d.Actions = []Action{}

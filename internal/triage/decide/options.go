@@ -25,10 +25,13 @@ type Options struct {
 	Provider string
 	Model    string // a hosted model's name, or a trained file
 
+	// Only for a hosted model, or for a trained file's embeddings server.
+	BaseURL     string
+	Concurrency int
+
 	// Only for a hosted model.
-	BaseURL, Prompt string
-	Fallback        string // a trained file
-	Concurrency     int
+	Prompt   string
+	Fallback string // a trained file
 }
 
 // New loads the classifier and the rules.
@@ -43,7 +46,9 @@ func New(o Options) (*Decider, error) {
 		d.Rules, rulesErr = policy.Load(o.Rules)
 	}
 	if provider == builtin {
-		d.Model, modelErr = LoadModel(model)
+		if d.Model, modelErr = LoadModel(model); modelErr == nil {
+			modelErr = d.UseEmbeddings(llm.Spec{BaseURL: o.BaseURL, Concurrency: o.Concurrency})
+		}
 	} else if d.Model, modelErr = LoadModel(o.Fallback); modelErr == nil {
 		// Someone may be waiting for a page, so the provider gets fewer retries than in the gate.
 		spec := llm.Spec{Model: cmp.Or(model, llm.DefaultModel(provider)), BaseURL: o.BaseURL,
@@ -61,6 +66,10 @@ func (o Options) Check(d *Decider) error {
 	switch {
 	case d.Hosted != nil:
 		return d.Hosted.Ready()
+	case d.Embeddings != nil && o.Prompt+o.Fallback != "":
+		return errors.New("`--prompt` and `--fallback` are only valid with a hosted model; remove them, or set `--provider`")
+	case d.Embeddings != nil:
+		return d.Embeddings.Ready()
 	case o.BaseURL+o.Prompt+o.Fallback != "" || o.Concurrency != 0:
 		return errors.New("`--base-url`, `--prompt`, `--concurrency` and `--fallback` are only valid with a hosted model; remove them, or set `--provider`")
 	}

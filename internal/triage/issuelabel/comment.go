@@ -1,6 +1,7 @@
 package issuelabel
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -16,7 +17,7 @@ const marker = "<!-- evalgate triage 1 -->\n"
 // explain is the evidence as Markdown. It is the same in a re-run, since it does not say what this run added.
 func explain(p plan, duplicates []int) string {
 	var b strings.Builder
-	predicted := code(p.predicted.Category)
+	predicted := code(cmp.Or(strings.Join(p.predicted.Labels, ", "), p.predicted.Category))
 	if p.predicted.Confidence > 0 {
 		predicted += fmt.Sprintf(" (%.0f%% confident)", min(99, 100*p.predicted.Confidence))
 	}
@@ -37,6 +38,13 @@ func explain(p plan, duplicates []int) string {
 	}
 	if evidence != nil {
 		b.WriteString(", because of " + strings.Join(evidence, ", "))
+	}
+	var nearest []string
+	for _, n := range p.predicted.Nearest {
+		nearest = append(nearest, code(n.String()))
+	}
+	if nearest != nil {
+		b.WriteString("\n\n**Nearest training cases:** " + strings.Join(nearest, ", "))
 	}
 	if !p.unsure {
 		fmt.Fprintf(&b, "\n\n**Priority:** P%d, with %s\n", p.routed.Priority, text.Count(p.routed.Score, "point"))

@@ -39,13 +39,14 @@ func (h history) had(label string) bool {
 type plan struct {
 	predicted *decide.Decision
 	category  string          // the one that the issue is labelled with, or else the predicted one
+	labels    []string        // from a multi-label model: the issue's categories, once those that may be added are
 	routed    policy.Decision // for that category
 	unsure    bool            // the category is only a guess
 	humanWhy  string          // "" if it needs no human
 	add       []string
 }
 
-// plan adds a kind of label only if the issue has never had one of that kind.
+// plan adds a kind of label only if the issue has never had one of that kind, except for a multi-label model's categories.
 func (s *step) plan(item ingest.Item, predicted *decide.Decision, past history) plan {
 	p := plan{predicted: predicted, category: predicted.Category}
 	// The prediction comes first, since several categories can share a label.
@@ -54,7 +55,17 @@ func (s *step) plan(item ingest.Item, predicted *decide.Decision, past history) 
 	if labelled >= 0 {
 		p.category = categories[labelled]
 	}
-	p.routed = s.decider.Rules.Decide(policy.Ticket{Text: item.Text(), Requester: item.Requester, Category: p.category, Urgency: predicted.Urgency, Confidence: 1})
+	route := func(category string, labels []string) policy.Decision {
+		return s.decider.Rules.DecideLabels(policy.Ticket{Text: item.Text(), Requester: item.Requester, Category: category, Urgency: predicted.Urgency, Confidence: 1}, labels)
+	}
+	if predicted.Labels != nil {
+		var agreed bool
+		p.labels, agreed = s.currentCategories(predicted.Labels, past)
+		if agreed && route(predicted.Category, predicted.Labels).HumanWhy == predicted.HumanWhy {
+			p.labels = predicted.Labels
+		}
+	}
+	p.routed = route(p.category, p.labels)
 	// A reason for a human that full confidence removes is doubt about the category.
 	if p.humanWhy = p.routed.HumanWhy; labelled < 0 && predicted.HumanWhy != p.humanWhy {
 		p.unsure, p.humanWhy = true, predicted.HumanWhy
@@ -72,7 +83,25 @@ func (s *step) plan(item ingest.Item, predicted *decide.Decision, past history) 
 		}
 	}
 	add(s.names.category(p.category), !hadCategory && !p.unsure)
+	for _, category := range p.labels {
+		add(s.names.category(category), true)
+	}
 	add(s.names.priority(p.routed.Priority), !hadPriority && !p.unsure && !rejected)
 	add(s.names.byKey[needsHuman], p.humanWhy != "" && !rejected)
 	return p
+}
+
+// currentCategories lists the categories that an issue is labelled with. A person who gave one that a
+// multi-label model does not, or who removed one, disagrees with the model, which then adds none.
+func (s *step) currentCategories(predicted []string, past history) (current []string, agreed bool) {
+	agreed = true
+	for _, category := range s.names.categories {
+		name := s.names.category(category)
+		if past.has(name) {
+			current = append(current, category)
+		}
+		isPredicted := slices.ContainsFunc(predicted, func(c string) bool { return s.names.category(c) == name })
+		agreed = agreed && (!past.had(name) || past.has(name) && isPredicted)
+	}
+	return current, agreed
 }
