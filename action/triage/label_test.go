@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/evalgate/evalgate/internal/cases"
+	"github.com/evalgate/evalgate/internal/classifier/train"
 	"github.com/evalgate/evalgate/internal/githubapi"
 	"github.com/evalgate/evalgate/internal/githubapi/githubtest"
 )
@@ -183,4 +185,42 @@ func TestWhatIsSkippedOrRefused(t *testing.T) {
 		"give the issue's number", "`dry-run`", "`always` or `never`", `"issues"`)
 	has(t, r.triage(bug, with{"config": "other.yaml"}, 2), "only valid with `suite`")
 	r.expectLabels(bug, "")
+}
+
+func TestMultiLabelModel(t *testing.T) {
+	r := withSuite(t)
+	var all []cases.Case
+	for i := range 10 {
+		for text, labels := range map[string][]string{"crash": {"bug"}, "invoice": {"billing"}, "manual": {"how_to"}, "invoice crash": {"bug", "billing"}} {
+			all = append(all, cases.Case{Text: fmt.Sprint(text, " ", i), Label: labels[0], MoreLabels: labels[1:]})
+		}
+	}
+	trained, _, err := train.Run(t.Context(), all, train.Options{MultiLabel: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	model, err := trained.Encode()
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.write("m.model", string(model))
+	r.write("evalgate.yaml", "version: 1\nsuites:\n  - {name: issues, cases: cases.csv, rules: rules.yaml, subject: {builtin: {model: m.model}}}\n")
+
+	both := r.Open("invoice crash", "")
+	r.triage(both, suite, 0)
+	has(t, both.LabelNames(), "bug", "billing", "P2")
+	both.Unlabel("billing")
+	r.triage(both, suite, 0)
+	r.expectLabels(both, "bug,P2")
+
+	// A person's label is added to if the model agrees with it, and otherwise stands alone.
+	for label, want := range map[string]string{"bug": "bug,billing,P2", "how_to": "how_to,P3"} {
+		issue := r.Open("invoice crash", "")
+		issue.Label(label)
+		r.triage(issue, suite, 0)
+		r.expectLabels(issue, want)
+	}
+	unknown := r.Open("Hmm", "")
+	r.triage(unknown, suite, 0)
+	r.expectLabels(unknown, "needs-triage")
 }
