@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -71,6 +72,14 @@ func (a assertion) decide(r *recording, env expression.Env) Check {
 	return a.check.failIfFound(oneLine(a.source), outcome.Actual, r.indexOf(outcome.Decisive)...)
 }
 
+// covering ties a term to the assertion's coverage. step is "" for the whole run.
+func (a assertion) covering(t Term, step string) Term {
+	if t.coverage = coverageKey(a.check, step); a.expr != nil && slices.Contains(a.expr.Reads(), "calls") {
+		t.tools = a.expr.Tools()
+	}
+	return t
+}
+
 // asserts are the expressions about the whole run.
 type asserts []assertion
 
@@ -105,7 +114,7 @@ func (all asserts) terms() []Term {
 			written += " (critical)"
 			terms = append(terms, term(name, written, a.check.Place, "assert", a.check.ID, "critical"))
 		}
-		terms = append(terms, term(name, written, a.check.Place, "assert", a.check.ID))
+		terms = append(terms, a.covering(term(name, written, a.check.Place, "assert", a.check.ID), ""))
 	}
 	return terms
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/agnivade/levenshtein"
@@ -8,40 +9,92 @@ import (
 	"github.com/evalgate/evalgate/internal/agent/expression"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/mask"
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 // Change is a check of the base that head has edited or removed.
 type Change struct {
 	Name     string
-	Old, New string     // as written, masked and cut short; New is "" for a removal
+	Removed  bool
+	Old, New string     // as written, masked and cut short; empty where a Term has no Text
 	Place    diag.Place // of the new check; zero for a removal
 	Key      string     // differs whenever the old or the new check does, however they are cut
+	// OfScenario marks the removal of a whole scenario, or an edit of its input.
+	// Where the scenarios are the suite's cases, comparing the cases shows that too.
+	OfScenario bool
 }
 
-// Changes lists what base requires and head does not. Added checks are free. A
-// scenario is paired by its content, else by its id; a removed one is not listed,
-// since comparing the cases shows it.
-func Changes(base, head *Checker) []Change {
-	shared := head.parts.terms()
-	changes := diffTerms(base.parts.terms(), shared, nil)
-	byContent, paired := map[string][]*task{}, map[*task]bool{}
-	for _, t := range head.scenarios {
-		if was := base.byID[t.ID]; was != nil && was.content() == t.content() {
-			paired[t] = true
-		} else {
-			byContent[t.content()] = append(byContent[t.content()], t)
+// Changes lists what base requires and head does not. Added checks are free.
+func Changes(base, head []Term) []Change {
+	before, old := byScenario(base)
+	after, current := byScenario(head)
+	changes := diffTerms(before[nil], after[nil], nil)
+	partners := pairScenarios(old, current)
+	for _, was := range old {
+		name, now := fmt.Sprintf("scenario %q", text.Excerpt(was.ID, 80)), partners[was]
+		if now == nil {
+			changes = append(changes, Change{Name: name, Removed: true, Key: digest(was.ID), OfScenario: true})
+			continue
 		}
-	}
-	for _, was := range base.scenarios {
-		now, same := head.byID[was.ID], byContent[was.content()]
-		if len(same) > 0 && (now == nil || !paired[now]) {
-			now, byContent[was.content()] = same[0], same[1:]
+		if from, to := expression.Key(decode(was.Input)), expression.Key(decode(now.Input)); from != to && was.Input != nil {
+			change := Change{Name: "the input of " + name, Removed: now.Input == nil, Place: now.Place, Key: digest(from, to), OfScenario: true}
+			change.Old, change.New = contrast(string(mask.JSON(was.Input)), string(mask.JSON(now.Input)))
+			changes = append(changes, change)
 		}
-		if now != nil {
-			changes = append(changes, diffTerms(was.terms(), now.terms(), shared)...)
-		}
+		changes = append(changes, diffTerms(before[was], after[now], after[nil])...)
 	}
 	return changes
+}
+
+// byScenario groups terms, with the suite's own under nil, and lists the scenarios in order.
+func byScenario(terms []Term) (groups map[*task][]Term, scenarios []*task) {
+	groups = map[*task][]Term{}
+	for _, t := range terms {
+		switch t.kind {
+		case scenarioKind:
+			scenarios = append(scenarios, t.task)
+			continue
+		case "": // another grader's, whose Value need not cover its Name
+			t.kind, t.Value = t.Name, digest(t.Name, t.Value)
+		}
+		groups[t.task] = append(groups[t.task], t)
+	}
+	return groups, scenarios
+}
+
+// pairScenarios finds each of the base's scenarios at head: by id and content, else by content, else by id.
+func pairScenarios(base, head []*task) map[*task]*task {
+	partners, taken := map[*task]*task{}, map[*task]bool{}
+	for _, key := range []func(*task) string{
+		func(t *task) string { return t.ID + t.content() },
+		(*task).content,
+		func(t *task) string { return t.ID },
+	} {
+		free := map[string][]*task{}
+		for _, t := range head {
+			if !taken[t] {
+				free[key(t)] = append(free[key(t)], t)
+			}
+		}
+		for _, was := range base {
+			if partners[was] != nil {
+				continue
+			}
+			if same := free[key(was)]; len(same) > 0 {
+				partners[was], taken[same[0]], free[key(was)] = same[0], true, same[1:]
+			}
+		}
+	}
+	return partners
+}
+
+// FormerIDs maps the id of each scenario to the id that it has in base, if it is there.
+func (c *Checker) FormerIDs(base *Checker) map[string]string {
+	ids := map[string]string{}
+	for was, now := range pairScenarios(base.scenarios, c.scenarios) {
+		ids[now.ID] = was.ID
+	}
+	return ids
 }
 
 // diffTerms gives one Change for each name that lost a term. A term that moved into elsewhere is not lost.
@@ -61,7 +114,8 @@ func diffTerms(base, head, elsewhere []Term) []Change {
 		if _, listed := position[t.Name]; !listed {
 			next := successors[t.Name]
 			before, after := contrast(t.Text, next.Text)
-			position[t.Name], changes = len(changes), append(changes, Change{t.Name, before, after, next.Place, digest(gained[next.Name]...)})
+			position[t.Name], changes = len(changes), append(changes, Change{Name: t.Name, Removed: next.Name == "",
+				Old: before, New: after, Place: next.Place, Key: digest(gained[next.Name]...)})
 		}
 		change := &changes[position[t.Name]]
 		change.Key = digest(change.Key, t.Value)
@@ -71,7 +125,7 @@ func diffTerms(base, head, elsewhere []Term) []Change {
 
 // foldUnedited merges the checks whose text is unchanged into the edit that weakened them, such as a new match mode.
 func foldUnedited(changes []Change) []Change {
-	unedited := func(c Change) bool { return c.Old == c.New }
+	unedited := func(c Change) bool { return c.Old == c.New && c.Old != "" }
 	cause := slices.IndexFunc(changes, func(c Change) bool { return !unedited(c) })
 	if cause < 0 {
 		return changes

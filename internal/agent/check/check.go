@@ -28,8 +28,8 @@ type Checker struct {
 	parts parts
 	graph *graph // nil without one
 
-	scenarios      []*task
-	byID, byPrompt map[string]*task // a prompt that several scenarios share maps to nil
+	scenarios []*task
+	byID      map[string]*task
 }
 
 // part is one kind of check on a run.
@@ -110,14 +110,15 @@ func refuseChecks(spec Spec) error {
 	return spec.Checks[0].Place.Errorf("`checks` is only valid with `workflow`; put expressions about the whole run under `assert`")
 }
 
-// Check grades one run. An error means that it cannot be graded.
-func (c *Checker) Check(run *transcript.Run) (Verdict, error) {
+// Check grades one run, as a trial of the scenario that its task names. An error means that it cannot be graded.
+func (c *Checker) Check(run *transcript.Run) (Verdict, error) { return c.CheckAs(run, run.Task) }
+
+// CheckAs grades a run as a trial of a scenario. Without such a scenario, only the suite's checks apply.
+func (c *Checker) CheckAs(run *transcript.Run, scenario string) (Verdict, error) {
 	var v Verdict
-	var err error
 	r := newRecording(run)
-	if r.task, err = c.taskOf(run); err == nil {
-		err = c.parts.grade(r, &v)
-	}
+	r.task = c.byID[scenario]
+	err := c.parts.grade(r, &v)
 	if err == nil && r.task != nil {
 		err = r.task.grade(r, &v)
 	}
@@ -127,9 +128,9 @@ func (c *Checker) Check(run *transcript.Run) (Verdict, error) {
 	return v, nil
 }
 
-// Tasks lists the tasks that should have a run: the scenarios, and those for which a file names expected calls.
+// Tasks lists the tasks for which a file names expected calls.
 func (c *Checker) Tasks() []string {
-	tasks := slices.Collect(maps.Keys(c.byID))
+	var tasks []string
 	for _, p := range c.parts {
 		if e, ok := p.(*expectation); ok {
 			tasks = slices.AppendSeq(tasks, maps.Keys(e.byTask))
@@ -139,16 +140,16 @@ func (c *Checker) Tasks() []string {
 	return slices.Compact(tasks)
 }
 
-// Terms lists what the checker requires. No two have the same Value, though some share a Name.
+// Terms lists what the checker requires. Within the suite or one scenario, no two have the same Value, though some share a Name.
 func (c *Checker) Terms() []Term {
-	terms := c.parts.terms()
+	terms := distinct(c.parts.terms())
 	for _, t := range c.scenarios {
-		for _, term := range t.terms() {
-			term.Value = digest(t.ID, term.Value)
+		for _, term := range distinct(t.terms()) {
+			term.task = t
 			terms = append(terms, term)
 		}
 	}
-	return distinct(terms)
+	return terms
 }
 
 // newCheck starts a check of the whole run, as passed.

@@ -17,7 +17,9 @@ func (e *expectation) terms() []Term {
 		terms = append(terms, term("`expect` with its modes, matchers and ignored tools", e.settings(), e.Place, "expect", e.settings()))
 	}
 	for _, tool := range e.Forbid {
-		terms = append(terms, term("the forbidden tool "+tool.Value, tool.Value, tool.Place, "forbid", tool.Value))
+		forbidden := term("the forbidden tool "+tool.Value, tool.Value, tool.Place, "forbid", tool.Value)
+		forbidden.tools = []string{tool.Value}
+		terms = append(terms, forbidden)
 	}
 	if e.inline != nil {
 		terms = append(terms, e.inline.terms(e.match, "")...)

@@ -26,6 +26,7 @@ func TestARenamedToolMakesItsChecksVacuous(t *testing.T) {
 		`assert: 'len(filter(calls, .name == "refund" && .args.amount > 100)) == 0'`,
 		`assert: 'count(calls, .name == "refund") <= 1'`,
 		`assert: 'sum(map(filter(calls, .name == "refund"), .args.amount)) <= 100'`,
+		`assert: 'none(calls, .name == "refund" && (.args?.amount ?? 0) > 100)'`,
 		`require: {max_calls_of: {refund: 1}}`,
 		`require: {before: {first: look, then: refund, optional: true}}`,
 	} {
@@ -98,14 +99,14 @@ func TestChangesShowOldAndNew(t *testing.T) {
 		{"max_calls: 5", "max_calls: 6", "at most 5 calls → at most 6 calls"},
 	} {
 		var got []string
-		for _, c := range Changes(build(t, base, nil), build(t, strings.Replace(base, edit.old, edit.new, 1), nil)) {
+		for _, c := range Changes(build(t, base, nil).Terms(), build(t, strings.Replace(base, edit.old, edit.new, 1), nil).Terms()) {
 			got = append(got, c.Old+" → "+c.New)
 		}
 		if strings.Join(got, "; ") != edit.want {
 			t.Errorf("%s → %s: got %q, want %q", edit.old, edit.new, got, edit.want)
 		}
 	}
-	c := Changes(build(t, "expect: {calls: ["+long+"a]}", nil), build(t, "expect: {calls: ["+long+"b]}", nil))
+	c := Changes(build(t, "expect: {calls: ["+long+"a]}", nil).Terms(), build(t, "expect: {calls: ["+long+"b]}", nil).Terms())
 	if len(c) != 1 || !strings.HasSuffix(c[0].Old, ", a") || !strings.HasSuffix(c[0].New, ", b") {
 		t.Errorf("the end of a long list: %+v", c)
 	}

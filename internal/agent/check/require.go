@@ -135,6 +135,9 @@ func (all rules) terms() []Term {
 	terms := make([]Term, len(all))
 	for i, rule := range all {
 		terms[i] = term("the requirement "+strconv.Quote(rule.check.Text), rule.written, rule.check.Place, "require", rule.check.ID)
+		if rule.guards != "" {
+			terms[i].coverage, terms[i].tools = coverageKey(rule.check, ""), []string{rule.guards}
+		}
 	}
 	return terms
 }

@@ -137,7 +137,7 @@ func (all steps) terms() []Term {
 		}
 		for j, a := range s.assertions {
 			name, written := "`"+a.check.Text+"`"+of, s.Assertions[j]
-			terms = append(terms, term("assertion "+name, written.Text, written.Place, "assertion of "+key, meaning(written.Text, written.Expr)))
+			terms = append(terms, a.covering(term("assertion "+name, written.Text, written.Place, "assertion of "+key, meaning(written.Text, written.Expr)), s.Name))
 			if a.expr != written.Expr {
 				terms = append(terms, term("the check for "+name, a.source, written.Place, "check", key, oneLine(written.Text), meaning(a.source, a.expr)))
 			}

@@ -35,7 +35,7 @@ type task struct {
 // addTasks compiles the tasks. defaults is the suite's expect, or nil.
 func (c *Checker) addTasks(tasks []Task, defaults *Expect) error {
 	var errs diag.List
-	c.byID, c.byPrompt = map[string]*task{}, map[string]*task{}
+	c.byID = map[string]*task{}
 	for _, written := range tasks {
 		compile := func(spec Spec) parts {
 			if spec.Expect != nil {
@@ -50,37 +50,9 @@ func (c *Checker) addTasks(tasks []Task, defaults *Expect) error {
 			t.turns = append(t.turns, compile(turn))
 		}
 		c.scenarios, c.byID[t.ID] = append(c.scenarios, t), t
-		if _, ambiguous := c.byPrompt[oneLine(t.Messages[0])]; ambiguous {
-			c.byPrompt[oneLine(t.Messages[0])] = nil
-		} else {
-			c.byPrompt[oneLine(t.Messages[0])] = t
-		}
 	}
 	return errs.Err()
 }
-
-// taskOf finds a run's scenario by its task or, if the run names none, by its first message.
-func (c *Checker) taskOf(run *transcript.Run) (*task, error) {
-	if len(c.scenarios) == 0 || run.Task != "" {
-		return c.byID[strings.TrimSpace(run.Task)], nil
-	}
-	t, known := c.byPrompt[oneLine(run.Prompt)]
-	if known && t == nil {
-		return nil, run.Place.Errorf("several scenarios start with this run's first message, %s; record the scenario's id in the run, and name its key under `task`", expression.Show(run.Prompt))
-	}
-	return t, nil
-}
-
-// TaskOf returns the id of the scenario that a run is a trial of, or "".
-func (c *Checker) TaskOf(run *transcript.Run) string {
-	if t, _ := c.taskOf(run); t != nil {
-		return t.ID
-	}
-	return ""
-}
-
-// IsCritical reports whether the scenario with this id is marked critical.
-func (c *Checker) IsCritical(id string) bool { return c.byID[id] != nil && c.byID[id].Critical }
 
 func (t *task) grade(r *recording, v *Verdict) error {
 	if err := t.gradeTurns(r, v); err != nil {
@@ -154,10 +126,13 @@ func splitTurns(run *transcript.Run, wanted int) []*transcript.Run {
 	return runs
 }
 
+// scenarioKind marks the term that stands for a scenario itself.
+const scenarioKind = "scenario"
+
 // terms leaves the scenario's id out of each Value, so that a renamed scenario keeps its terms.
 func (t *task) terms() []Term {
 	of := fmt.Sprintf("scenario %q", text.Excerpt(t.ID, 80))
-	all := within(t.whole.terms(), of)
+	all := append(within(t.whole.terms(), of), term(of, "", t.Place, scenarioKind))
 	for i, checks := range t.turns {
 		terms := checks.terms()
 		if len(t.turns) == 1 { // the same as a check of the whole run
@@ -169,9 +144,6 @@ func (t *task) terms() []Term {
 		}
 		all = append(all, within(terms, fmt.Sprintf("turn %d of %s", i+1, of))...)
 	}
-	if t.Critical {
-		all = append(all, term("the critical mark of "+of, "critical: true", t.Place, "critical"))
-	}
 	return all
 }
 
@@ -182,7 +154,10 @@ func within(terms []Term, where string) []Term {
 	return terms
 }
 
-// content identifies a scenario whatever its id.
+// content identifies a scenario whatever its id, if it has messages.
 func (t *task) content() string {
+	if strings.Join(t.Messages, "") == "" {
+		return t.ID
+	}
 	return digest(append(slices.Clone(t.Messages), expression.Key(decode(t.Input)))...)
 }

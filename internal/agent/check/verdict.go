@@ -70,5 +70,8 @@ type Term struct {
 	Value string // compared, never shown; free of paths and line numbers
 	Place diag.Place
 
-	kind string // one term can replace another of its kind
+	kind     string   // one term can replace another of its kind
+	task     *task    // the scenario that it belongs to, or nil
+	coverage string   // its key in a Coverage, if it can come to check nothing
+	tools    []string // that it names, and would pass without
 }

@@ -37,6 +37,7 @@ type Expr struct {
 	program      *vm.Program
 	reads        []string
 	strings      []string
+	tools        []string
 	source       string
 	readsDetails bool
 }
@@ -72,7 +73,7 @@ func Compile(source string, names ...string) (*Expr, error) {
 	if err != nil {
 		return nil, plain(err)
 	}
-	return &Expr{program, s.reads, s.strings, source, s.readsDetails}, nil
+	return &Expr{program, s.reads, s.strings, s.tools, source, s.readsDetails}, nil
 }
 
 // Canonical returns the parsed form of an expression, which spacing, quotes and
@@ -96,6 +97,9 @@ func (e *Expr) Reads() []string { return slices.Clone(e.reads) }
 
 // Strings lists the texts and field names that are written in the expression.
 func (e *Expr) Strings() []string { return slices.Clone(e.strings) }
+
+// Tools lists the texts that the expression compares .name with.
+func (e *Expr) Tools() []string { return slices.Clone(e.tools) }
 
 // Value evaluates the expression.
 func (e *Expr) Value(env Env) (any, error) { return e.run(&evaluation{env: env}) }

@@ -15,10 +15,13 @@ type function func(ev *evaluation, args []any) (any, error)
 var functions = sync.OnceValue(func() map[string]function {
 	return map[string]function{
 		"$name": func(ev *evaluation, a []any) (any, error) { return ev.lookUp(a[0].(string), a[1].(bool)) },
-		"$field": func(_ *evaluation, a []any) (any, error) {
+		"$field": func(ev *evaluation, a []any) (any, error) {
 			v, found := field(a[0], a[1])
 			if !found && !a[3].(bool) {
 				return nil, missing(a[0], a[1], a[2].(string))
+			}
+			if found && a[4].(bool) {
+				ev.coverage.details++
 			}
 			return v, nil
 		},
@@ -51,10 +54,6 @@ var functions = sync.OnceValue(func() map[string]function {
 				ev.enter(a[4].(string), a[1].(string), list)
 			}
 			return list, nil
-		},
-		"$detail": func(ev *evaluation, a []any) (any, error) {
-			ev.coverage.details++
-			return a[0], nil
 		},
 		"$next": func(ev *evaluation, a []any) (any, error) {
 			ev.next(a[0])

@@ -33,11 +33,7 @@ func (p patcher) patch(node ast.Node) ast.Node {
 			return n.Node
 		}
 	case *ast.MemberNode:
-		from := n.Node
-		if isDetail(n) {
-			from, p.readsDetails = call("$detail", from), true
-		}
-		return call("$field", from, n.Property, literal(p.labels[n.Node]), &ast.BoolNode{Value: p.lenient[n]})
+		return call("$field", n.Node, n.Property, literal(p.labels[n.Node]), &ast.BoolNode{Value: p.lenient[n]}, &ast.BoolNode{Value: p.details[n]})
 	case *ast.UnaryNode:
 		if n.Operator == "not" || n.Operator == "!" {
 			n.Node = p.condition(n.Node, p.depth[n])
@@ -116,7 +112,7 @@ func (p patcher) patchBuiltin(n *ast.BuiltinNode) ast.Node {
 		return call("$"+n.Name+"()", n.Arguments[0], literal(p.labels[n.Arguments[0]]))
 	}
 	if n.Name == "get" && len(n.Arguments) == 2 {
-		return call("$field", n.Arguments[0], n.Arguments[1], literal(""), &ast.BoolNode{Value: true})
+		return call("$field", n.Arguments[0], n.Arguments[1], literal(""), &ast.BoolNode{Value: true}, &ast.BoolNode{})
 	}
 	for i, arg := range n.Arguments {
 		switch n.Name {

@@ -23,9 +23,11 @@ type facts struct {
 	sizes   map[ast.Node]int    // of predicates, in nodes
 	depth   map[ast.Node]int    // how many predicates are around a node
 	pattern map[ast.Node]bool   // regular expressions, where brackets are no variable
+	details map[ast.Node]bool   // see noteDetail
+	tools   []string            // see noteTools
 	err     error
 
-	readsDetails bool // see isDetail
+	readsDetails bool
 }
 
 type visitor func(ast.Node)
@@ -40,7 +42,7 @@ func survey(root ast.Node, names []string) (*facts, error) {
 		return nil, err
 	}
 	f := &facts{names: names, labels: map[ast.Node]string{}, lenient: map[ast.Node]bool{},
-		sizes: map[ast.Node]int{}, depth: map[ast.Node]int{}, pattern: map[ast.Node]bool{}}
+		sizes: map[ast.Node]int{}, depth: map[ast.Node]int{}, pattern: map[ast.Node]bool{}, details: map[ast.Node]bool{}}
 	for _, node := range slices.Backward(nodes) { // parents first
 		f.note(node)
 	}
@@ -91,6 +93,7 @@ func (f *facts) note(node ast.Node) {
 		f.label(n.Node)
 	case *ast.MemberNode:
 		f.label(n.Node)
+		f.noteDetail(n)
 		if n.Optional {
 			f.lenient[n], f.lenient[n.Node] = true, true
 		}
@@ -100,6 +103,7 @@ func (f *facts) note(node ast.Node) {
 		f.label(n.Cond)
 	case *ast.BinaryNode:
 		f.label(n.Left, n.Right)
+		f.noteTools(n)
 		f.pattern[n.Right] = n.Operator == "matches"
 		for left := n.Left; n.Operator == "??" && left != nil; left = receiver(left) {
 			f.lenient[left] = true

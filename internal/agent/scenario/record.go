@@ -95,10 +95,11 @@ func fromRecord(n yamlfile.Node) (Scenario, error) {
 	for i, m := range task.Messages {
 		task.Messages[i] = strings.TrimSpace(strings.ReplaceAll(m, "\r\n", "\n"))
 	}
-	if errs.Err() == nil && (len(task.Messages) == 0 || slices.Contains(task.Messages, "")) {
-		errs.Add(n.Place().Errorf("this scenario, or one of its turns, has no message; write what the user says under `text`"))
+	s := finish(task, n.JSON())
+	if errs.Err() == nil && !s.named && !s.Runnable() {
+		errs.Add(s.Place.Errorf(noMessage))
 	}
-	return finish(task, n.JSON()), errs.Err()
+	return s, errs.Err()
 }
 
 // lostChecks maps keys that would otherwise be ignored to where they belong.

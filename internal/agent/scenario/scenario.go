@@ -16,11 +16,14 @@ import (
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
-// Scenario is one conversation to test. It has at least one message.
+// Scenario is one conversation to test.
 type Scenario struct {
 	check.Task
 	Record json.RawMessage // every field as written, for graders and slices
+	named  bool            // its id was written
 }
+
+const noMessage = "this scenario, or one of its turns, has no message; write what the user says under `text`"
 
 // textNames are the names of a scenario's message, best first.
 var textNames = []string{"text", "prompt", "message", "query", "question", "body"}
@@ -30,8 +33,24 @@ var spec = datafile.Spec{
 	Fields: []datafile.Field{{Names: slices.Concat(textNames, []string{"turns", "conversation", "data", "input"})}, {Names: []string{"id", "eval_id", "evalid"}}},
 }
 
-// Read reads the files that the patterns name, relative to dir, and reports all their errors.
+// Read reads scenarios to put to an agent, from the files that the patterns name, relative to dir. It reports all their errors.
 func Read(patterns []yamlfile.At[string], dir string) ([]Scenario, error) {
+	all, err := ReadChecks(patterns, dir)
+	var errs diag.List
+	errs.Add(err)
+	for _, s := range all {
+		if !s.Runnable() {
+			errs.Add(s.Place.Errorf(noMessage))
+		}
+	}
+	return all, errs.Err()
+}
+
+// Runnable reports whether the scenario says what the user says in every turn.
+func (s *Scenario) Runnable() bool { return len(s.Messages) > 0 && !slices.Contains(s.Messages, "") }
+
+// ReadChecks is Read for runs that are already recorded, so that a scenario with an id needs no messages.
+func ReadChecks(patterns []yamlfile.At[string], dir string) ([]Scenario, error) {
 	paths, err := check.Files(patterns, dir)
 	var errs diag.List
 	errs.Add(err)
@@ -98,6 +117,9 @@ func Checker(suite check.Spec, dir string, scenarios []Scenario) (*check.Checker
 
 // finish gives a scenario without an id its messages for one.
 func finish(task check.Task, record any) Scenario {
-	task.ID = cmp.Or(strings.TrimSpace(task.ID), strings.Join(strings.Fields(strings.Join(task.Messages, " / ")), " "))
-	return Scenario{task, json.RawMessage(expression.JSON(record))}
+	id := strings.TrimSpace(task.ID)
+	task.ID = cmp.Or(id, oneLine(strings.Join(task.Messages, " / ")))
+	return Scenario{task, json.RawMessage(expression.JSON(record)), id != ""}
 }
+
+func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

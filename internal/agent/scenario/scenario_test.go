@@ -100,7 +100,7 @@ func TestChecksOfSuiteScenarioAndTurn(t *testing.T) {
 		want string
 	}{
 		{conversation("returns", "Hi|think|get_policy|In 30 days"), ""},
-		{conversation("", "Can I  return a lamp?|get_policy|No"), `answer contains "30 days"[]`},
+		{conversation("returns", "Can I return a lamp?|get_policy|No"), `answer contains "30 days"[]`},
 		{conversation("returns", "Hi|get_policy|mail|In 30 days"), "the run makes exactly the expected calls[1]"},
 		{conversation("other", "Hi|a|b|c|wipe|Bye"), "!len(calls) < 4[]; wipe is never called[3]"},
 		{conversation("refund", "I want a refund|Which order?", "It is A-2|refund|RF-1", "Thanks|Bye"), ""},
@@ -112,7 +112,7 @@ func TestChecksOfSuiteScenarioAndTurn(t *testing.T) {
 		}
 	}
 	v, _ := c.Check(conversation("refund", "I want a refund|look|Which order?", "It is A-2|refund|RF-1", "Thanks|Bye"))
-	if got := fmt.Sprint(v.Calls, c.Tasks(), c.IsCritical("refund"), c.IsCritical("returns")); got != "&{1 2 1} [refund returns] true false" {
+	if got := fmt.Sprint(v.Calls); got != "&{1 2 1}" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -185,9 +185,25 @@ func TestNoCheckIsLostSilently(t *testing.T) {
 			t.Errorf("%s: got %v, want %s", content, err, want)
 		}
 	}
-	c := checker(t, "{}", "s.yaml", "- {id: a, text: Hi}\n- {id: b, text: Hi}")
-	if got := failures(t, c, conversation("", "Hi|ok")); !strings.Contains(got, "several scenarios start with") {
-		t.Errorf("an ambiguous run: %q", got)
+}
+
+func TestRunsFindTheirScenarios(t *testing.T) {
+	all, _, err := load(t, "{}", "s.yaml", "- {id: a, text: Hi}\n- {id: b, text: Hi}\n- {id: c, text: Good day}\n- {text: No id}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for run, want := range map[[2]string]string{
+		{"b", "Bye"}: "b", {"", "Good\n day"}: "c", {"", "Bye"}: "", {"other", "Good day"}: "", {"7", "No id"}: "No id", {"", "Hi"}: "an error",
+	} {
+		var got string
+		if s, err := scenario.NewIndex(all).Find(&transcript.Run{Task: run[0], Prompt: run[1]}); err != nil {
+			got = "an error"
+		} else if s != nil {
+			got = s.ID
+		}
+		if got != want {
+			t.Errorf("%q: got %q, want %q", run, got, want)
+		}
 	}
 }
 
@@ -200,11 +216,11 @@ func TestChangesToScenarios(t *testing.T) {
 		{`assert: answer contains '30 days'`, `'answer contains "30 days"', `, "", ""},
 		{"{}", `'answer contains "30 days"', `, "", "assertion `answer contains \"30 days\"` of scenario \"returns\": answer contains \"30 days\" → "},
 		{"{}", "[refund]", "[mail]", `the expected calls of turn 2 of scenario "refund": refund → mail`},
-		{"{}", "  critical: true\n", "", `the critical mark of scenario "refund": critical: true → `},
-		{"{}", "id: refund\n  critical: true", "id: other", `the critical mark of scenario "refund": critical: true → `},
+		{"{}", "plan: pro}", "plan: free}", `the input of scenario "returns": {"plan":"pro"} → {"plan":"free"}`},
+		{"{}", "id: returns\n  text: Can", "id: other\n  text: May", `scenario "returns":  → `},
 	} {
 		var got []string
-		for _, c := range check.Changes(base, checker(t, edit.suite, "s.yaml", strings.ReplaceAll(support, edit.old, edit.new))) {
+		for _, c := range check.Changes(base.Terms(), checker(t, edit.suite, "s.yaml", strings.ReplaceAll(support, edit.old, edit.new)).Terms()) {
 			got = append(got, c.Name+": "+c.Old+" → "+c.New)
 		}
 		if strings.Join(got, "; ") != edit.want {
