@@ -128,3 +128,28 @@ func TestMCPTriage(t *testing.T) {
 		t.Errorf("the outbox holds %s", sent)
 	}
 }
+
+func TestMCPReview(t *testing.T) {
+	p := newProject(t)
+	const rules = "base_points: {mine: 1, junk: 0}\npriority_bands: [{min_score: 0, priority: 2}, {min_score: 1, priority: 1}]\nsla_hours: {1: 1, 2: 8}\n" +
+		"routing: {1: [create_ticket], 2: [archive]}\nroutes: [{id: gold, when: {fields: {source: email, plan: gold}}, add: [notify_requester]}]"
+	if err := os.WriteFile(filepath.Join(p.dir, "rules.yaml"), []byte(rules), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	dry := p.serve()
+	dry.expect(dry.call("list_reviews", ""), "error: ", "--live")
+	dry.expect(dry.call("resolve_review", `"id": "T1", "label": "mine"`), "error: ", "--live")
+
+	live := p.serve("--live", "--rules", "rules.yaml", "--cases", "cases.jsonl")
+	live.expect(live.call("triage_item", `"id": "T1", "text": "Hello", "source": "email", "fields": {"Plan": "gold"}`), `"kind":"mail"`, `"source":{"file":"email"`, `"routes":["gold"]`)
+	live.expect(live.call("execute_actions", `"id": "T1"`), `"name":"archive","status":"held"`, `"name":"notify_requester","status":"done"`)
+	live.expect(live.call("list_reviews", `"sort": "unsure"`), `"waiting":1`, `"id":"T1"`, `"overdue":false`)
+	live.expect(live.call("resolve_review", `"id": "T1", "label": "mien"`), "error: ", `did you mean "mine"`)
+	live.expect(live.call("resolve_review", `"id": "T1", "label": "mine", "add_case": true`),
+		`"name":"create_ticket","status":"done"`, `"name":"notify_requester","status":"duplicate"`, `"cases_added":1`)
+	live.expect(live.call("list_reviews", ""), `"waiting":0`)
+	live.expect(live.call("execute_actions", `"id": "T1", "actions": ["archive"]`), `"category":"mine"`, `"actions":[]`)
+	if sent := p.read(".evalgate/outbox.jsonl"); strings.Count(sent, "\n") != 2 || !strings.Contains(p.read("cases.jsonl"), `"label":"mine"`) {
+		t.Errorf("the outbox holds %s", sent)
+	}
+}

@@ -53,6 +53,15 @@ func TestTriage(t *testing.T) {
 	testscript.Run(t, params)
 }
 
+// inboxRules page for each order. Reports of an incident share one open_incident, and unclear items wait for a human.
+const inboxRules = `base_points: {outage: 0, security: 0, bug: 0, access_request: 0, billing: 0, how_to: 0, feature_request: 0, spam: 0}
+signals: [{id: order, points: 2, any_of: [order]}, {id: incident, points: 1, any_of: [is down]}]
+priority_bands: [{min_score: 2, priority: 1}, {min_score: 1, priority: 2}, {min_score: 0, priority: 3}]
+sla_hours: {1: 1, 2: 1, 3: 1}
+routing: {1: [page_oncall], 2: [open_incident], 3: [archive]}
+human_review: {always_for_priority: [3]}
+group: {actions: [open_incident]}`
+
 // inbox is a folder with tickets that each call a webhook, and the server behind it.
 type inbox struct {
 	*testing.T
@@ -90,8 +99,8 @@ func newInbox(t *testing.T, state string, tickets int, answer func(*http.Request
 	}
 	for name, content := range map[string]string{
 		"tickets.jsonl":     lines.String(),
-		"rules.yaml":        "base_points: {bug: 1}\npriority_bands: [{min_score: 0, priority: 1}]\nsla_hours: {1: 1}\nrouting: {1: [page_oncall]}",
-		"destinations.yaml": "retry: {attempts: 50, backoff: 20ms, timeout: 5s}\nactions: {page_oncall: {webhook: {url: '" + server.URL + "'}}}",
+		"rules.yaml":        inboxRules,
+		"destinations.yaml": "retry: {attempts: 50, backoff: 20ms, timeout: 5s}\nactions: {page_oncall: &hook {webhook: {url: '" + server.URL + "'}}, open_incident: *hook, archive: *hook}",
 	} {
 		if err := os.WriteFile(filepath.Join(in.dir, name), []byte(content), 0o644); err != nil {
 			t.Fatal(err)
@@ -143,6 +152,59 @@ func (in *inbox) expectDelivered(tickets int) (repeats int) {
 	return repeats
 }
 
+// triageAtOnce has each of four processes triage its own reports of the same incidents, and the same unclear items.
+func (in *inbox) triageAtOnce(incidents, unclear int, flags ...string) {
+	in.Helper()
+	const processes = 4
+	outputs := make([]string, processes)
+	var running sync.WaitGroup
+	for p := range processes {
+		var lines strings.Builder
+		for i := range incidents {
+			fmt.Fprintf(&lines, `{"id": "I%d", "subject": "Host web-%[1]d is down", "requester": "p%d@example.com"}`+"\n", i, p)
+		}
+		for i := range unclear {
+			fmt.Fprintf(&lines, `{"id": "U%d", "subject": "Note %[1]d"}`+"\n", i)
+		}
+		name := fmt.Sprint(p, ".jsonl")
+		if err := os.WriteFile(filepath.Join(in.dir, name), []byte(lines.String()), 0o644); err != nil {
+			in.Fatal(err)
+		}
+		running.Go(func() {
+			outputs[p] = in.run(append([]string{"triage", name, "--rules", "rules.yaml", "--live", "--json"}, flags...)...)
+		})
+	}
+	running.Wait()
+	all := strings.Join(outputs, "")
+	if grouped, held := strings.Count(all, `"status":"grouped"`), strings.Count(all, `"status":"held"`); grouped != (processes-1)*incidents || held != processes*unclear {
+		in.Errorf("%d actions were grouped and %d held", grouped, held)
+	}
+	if waiting := strings.Count(in.run("review", "--json"), "\n"); waiting != unclear {
+		in.Errorf("%d items wait for a human", waiting)
+	}
+}
+
+// resolveAtOnce has three reviewers resolve the same unclear items. Only one may succeed.
+func (in *inbox) resolveAtOnce(from, to int, flags ...string) {
+	in.Helper()
+	args := append([]string{"review", "resolve", "--rules", "rules.yaml", "--live"}, flags...)
+	for i := from; i < to; i++ {
+		args = append(args, fmt.Sprintf("U%d=spam", i))
+	}
+	var succeeded atomic.Int64
+	var running sync.WaitGroup
+	for range 3 {
+		running.Go(func() {
+			if in.command(args...).Run() == nil {
+				succeeded.Add(1)
+			}
+		})
+	}
+	if running.Wait(); succeeded.Load() != 1 {
+		in.Errorf("%d reviewers resolved the same items", succeeded.Load())
+	}
+}
+
 func expectProcessesShare(t *testing.T, state string) {
 	const tickets = 60
 	in := newInbox(t, state, tickets, func(*http.Request) int { return http.StatusOK })
@@ -152,7 +214,10 @@ func expectProcessesShare(t *testing.T, state string) {
 		running.Go(func() { done.Add(int64(strings.Count(in.run(triageLive...), `"status":"done"`))) })
 	}
 	running.Wait()
-	if repeats := in.expectDelivered(tickets); repeats != 0 || done.Load() != tickets {
+	const incidents, unclear, resolved = 10, 10, 6
+	in.triageAtOnce(incidents, unclear)
+	in.resolveAtOnce(0, resolved)
+	if repeats := in.expectDelivered(tickets + incidents + resolved); repeats != 0 || done.Load() != tickets {
 		t.Errorf("%d repeats, and %d reported done", repeats, done.Load())
 	}
 }

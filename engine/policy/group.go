@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/evalgate/evalgate/internal/diag"
@@ -15,6 +16,7 @@ type Grouping struct {
 	Actions       []string
 	Window        time.Duration // from the incident's first ticket
 	MinSimilarity float64       // 0 for the default
+	Embeddings    string        // optional: a model whose vectors are compared too
 	By            []string      // fields that must be equal, besides the category
 }
 
@@ -29,6 +31,7 @@ type groupEntry struct {
 	Actions       []word                     `yaml:"actions"`
 	Window        yamlfile.At[time.Duration] `yaml:"window"`
 	MinSimilarity yamlfile.At[float64]       `yaml:"min_similarity"`
+	Embeddings    string                     `yaml:"embeddings"`
 	By            []string                   `yaml:"by"`
 	Place         diag.Place
 }
@@ -37,7 +40,7 @@ func (c *compiler) addGrouping(e *groupEntry) {
 	if e == nil {
 		return
 	}
-	c.grouping = Grouping{Actions: c.refer(e.Actions), Window: cmp.Or(e.Window.Value, time.Hour), MinSimilarity: e.MinSimilarity.Value}
+	c.grouping = Grouping{Actions: c.refer(e.Actions), Window: cmp.Or(e.Window.Value, time.Hour), MinSimilarity: e.MinSimilarity.Value, Embeddings: strings.TrimSpace(e.Embeddings)}
 	for _, name := range e.By {
 		c.grouping.By = append(c.grouping.By, c.field(name))
 	}

@@ -18,7 +18,7 @@ type actionsCommand struct {
 }
 
 type listActionsCommand struct {
-	Status []string `enum:"failed,pending,done" default:"failed,pending" help:"The statuses to list: failed, pending or done."`
+	Status []string `enum:"failed,pending,done,grouped" default:"failed,pending" help:"The statuses to list: failed, pending, done or grouped."`
 	JSON   bool     `help:"Print a line of JSON for each."`
 
 	stateFlag `embed:""`

@@ -15,9 +15,10 @@ type commands struct {
 	Record   recordCommand    `cmd:"" help:"Record what a client and an MCP server say, for the gate to check."`
 	Version  kong.VersionFlag `help:"Print the version."`
 	Triage   triageCommand    `cmd:"" help:"Triage tickets, mail and logs, and take the routed actions."`
+	Review   reviewCommand    `cmd:"" help:"List the items that wait for a human, and resolve them."`
 	Worker   workerCommand    `cmd:"" help:"Deliver queued actions."`
 	Actions  actionsCommand   `cmd:"" help:"List and retry actions."`
-	Audit    auditCommand     `cmd:"" help:"Export the audit, or make cases from it."`
+	Audit    auditCommand     `cmd:"" help:"Report on the audit log, export or prune it, or make cases from it."`
 	Train    trainCommand     `cmd:"" help:"Train the built-in classifier on labelled cases."`
 	Inspect  inspectCommand   `cmd:"" help:"Show what is read from a transcript."`
 	Workflow workflowCommand  `cmd:"" help:"Check or draw a workflow."`

@@ -3,11 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/evalgate/evalgate/engine/policy"
 	"github.com/evalgate/evalgate/internal/config/live"
 	"github.com/evalgate/evalgate/internal/envvar"
 	"github.com/evalgate/evalgate/internal/text"
@@ -18,7 +21,12 @@ import (
 
 // engineFlags choose the live engine. A command embeds them, and calls decider and dispatcher.
 type engineFlags struct {
-	deciderFlags  `embed:""`
+	deciderFlags `embed:""`
+	actingFlags  `embed:""`
+}
+
+// actingFlags are what a process needs to record decisions and take their actions.
+type actingFlags struct {
 	deliveryFlags `embed:""`
 	liveFlag      `embed:""`
 
@@ -26,21 +34,27 @@ type engineFlags struct {
 }
 
 // dispatcher opens the state, which it creates if need be. The caller closes its Store.
-func (f *engineFlags) dispatcher(ctx context.Context, queue bool) (*deliver.Dispatcher, error) {
+func (f *actingFlags) dispatcher(ctx context.Context, rules *policy.Rules, queue bool) (*deliver.Dispatcher, error) {
 	if f.Window <= 0 {
 		return nil, errors.New("`--window` must be above 0, such as 30m or 24h")
 	}
 	o := f.options(f.Live, queue)
-	o.Window = f.Window
+	o.Rules, o.Window = rules, f.Window
 	return deliver.Open(ctx, o)
+}
+
+// rulesFlags choose the rules, and with a suite the classifier too.
+type rulesFlags struct {
+	Suite  string `env:"EVALGATE_SUITE" placeholder:"NAME" help:"Use the classifier and rules of this suite, exactly as the gate grades them."`
+	Config string `default:"evalgate.yaml" placeholder:"FILE" help:"Where --suite is defined (default: evalgate.yaml)."`
+	Rules  string `placeholder:"FILE" help:"The rules (default: the built-in ones)."`
 }
 
 // deciderFlags choose the classifier and the rules. EVALGATE_PROVIDER and EVALGATE_MODEL
 // are not tied to their flags, because --suite ignores the variables but refuses the flags.
 type deciderFlags struct {
-	Suite    string `env:"EVALGATE_SUITE" placeholder:"NAME" help:"Use the classifier and rules of this suite, exactly as the gate grades them."`
-	Config   string `default:"evalgate.yaml" placeholder:"FILE" help:"Where --suite is defined (default: evalgate.yaml)."`
-	Rules    string `placeholder:"FILE" help:"The rules (default: the built-in ones)."`
+	rulesFlags `embed:""`
+
 	Provider string `placeholder:"NAME" help:"builtin (or offline), openai or anthropic (default: the one whose key is in OPENAI_API_KEY or ANTHROPIC_API_KEY, else builtin) ($EVALGATE_PROVIDER)."`
 	Model    string `placeholder:"NAME|FILE" help:"A hosted model's name, or a file from 'evalgate train' ($EVALGATE_MODEL)."`
 
@@ -87,6 +101,25 @@ func (f *deliveryFlags) options(isLive onOff, queue bool) deliver.Options {
 
 type stateFlag struct {
 	State state.Location `env:"EVALGATE_STATE" placeholder:"DIR|URL" help:"A folder, or a postgres:// URL (default: .evalgate)."`
+}
+
+// age is a duration that may also be written in days or weeks.
+type age time.Duration
+
+func (a *age) UnmarshalText(written []byte) error {
+	s, hours := string(written), time.Duration(1)
+	for unit, n := range map[string]time.Duration{"d": 24, "w": 7 * 24} {
+		if number, ok := strings.CutSuffix(string(written), unit); ok {
+			s, hours = number+"h", n
+		}
+	}
+	const longest = 100 * 365 * 24 * time.Hour
+	d, err := time.ParseDuration(s)
+	if err != nil || d < 0 || d > longest/hours {
+		return fmt.Errorf("%q is not a length of time; write it as 90m, 24h, 7d or 4w", written)
+	}
+	*a = age(d * hours)
+	return nil
 }
 
 // oldVariables fills a flag from its variable's old name.

@@ -14,6 +14,7 @@ type mcpCommand struct {
 	Workflows []string `sep:"none" placeholder:"DIR" help:"A folder that workflows may load from; its YAML graphs become tools. May be repeated."`
 	HTTP      string   `placeholder:"[HOST:]PORT" help:"Serve streamable HTTP instead of stdio. Any host but loopback needs a token in EVALGATE_MCP_TOKEN."`
 	Record    string   `xor:"record" placeholder:"FILE" help:"Append the recording to this file (default: a file for each run, in recordings/ under --state)."`
+	Cases     string   `placeholder:"FILE" help:"The .yaml or .jsonl file to which resolve_review may add cases for the gate."`
 	NoRecord  bool     `xor:"record" help:"Record nothing."`
 
 	runFlags    `embed:""`
@@ -49,15 +50,17 @@ func (m *mcpCommand) Run(ctx context.Context, c *console.Console) (err error) {
 }
 
 func (m *mcpCommand) triage(ctx context.Context, c *console.Console) (t mcpserver.Triage, err error) {
-	var destinationsErr error
-	t.Decider, err = m.decider()
-	t.Destinations, destinationsErr = m.options(false, false).LoadDestinations()
-	if err = errors.Join(err, destinationsErr); err != nil {
+	if t.Decider, err = m.decider(); err != nil {
+		return t, err
+	}
+	options := m.options(false, false)
+	options.Rules, t.CasesFile = t.Decider.Rules, m.Cases
+	if t.Destinations, err = options.LoadDestinations(); err != nil {
 		return t, err
 	}
 	c.Notef("Triage uses the %s.", t.Decider.Describe())
 	if m.Live {
-		t.Dispatcher, err = m.dispatcher(ctx, false)
+		t.Dispatcher, err = m.dispatcher(ctx, t.Decider.Rules, false)
 	}
 	return t, err
 }

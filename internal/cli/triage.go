@@ -41,7 +41,7 @@ func (t *triageCommand) Run(ctx context.Context, c *console.Console) error {
 		return err
 	}
 	input.Fields = decider.Rules.Fields()
-	dispatcher, err := t.dispatcher(ctx, t.Queue)
+	dispatcher, err := t.dispatcher(ctx, decider.Rules, t.Queue)
 	if err != nil {
 		return err
 	}

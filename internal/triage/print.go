@@ -9,10 +9,12 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
+	"unicode/utf8"
 
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/text"
 	"github.com/evalgate/evalgate/internal/triage/decide"
+	"github.com/evalgate/evalgate/internal/triage/deliver"
 	"github.com/evalgate/evalgate/internal/triage/state"
 )
 
@@ -31,18 +33,34 @@ func WriteDecisions(w io.Writer, decisions []*decide.Decision, now time.Time) er
 	})
 	out := bufio.NewWriter(w)
 	for _, d := range queue {
-		writeEntry(out, d, copies[fmt.Sprint(d.Fingerprint, d.Priority)][1:], now)
+		writeEntry(out, d, now, "copies", describeCopies(copies[fmt.Sprint(d.Fingerprint, d.Priority)][1:])...)
 	}
 	return out.Flush()
 }
 
-func writeEntry(w io.Writer, d *decide.Decision, copies []*decide.Decision, now time.Time) {
+// WriteWaiting prints the review queue, with enough of each item's text to judge it by.
+func WriteWaiting(w io.Writer, queue []deliver.Waiting) error {
+	out := bufio.NewWriter(w)
+	for _, item := range queue {
+		var body string
+		if item.Subject != "" || utf8.RuneCountInString(item.Body) > headlineLength {
+			body = text.Excerpt(strings.Join(strings.Fields(item.Body), " "), 400)
+		}
+		writeEntry(out, item.Decision, time.Now(), "text", body)
+	}
+	return out.Flush()
+}
+
+const headlineLength = 90
+
+// writeEntry prints a decision, and then one more row.
+func writeEntry(w io.Writer, d *decide.Decision, now time.Time, lastRow string, lastParts ...string) {
 	row := func(name string, parts ...string) {
 		if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) > 0 {
 			fmt.Fprintln(w, console.Safe(fmt.Sprintf("    %-8s %s", name, strings.Join(parts, ", "))))
 		}
 	}
-	fmt.Fprintln(w, console.Safe(fmt.Sprintf("P%-2d %s  %s", d.Priority, text.Excerpt(d.ID, 60), text.Excerpt(cmp.Or(d.Subject, d.Body), 90))))
+	fmt.Fprintln(w, console.Safe(fmt.Sprintf("P%-2d %s  %s", d.Priority, shownID(d), text.Excerpt(cmp.Or(d.Subject, d.Body), headlineLength))))
 	row("from", text.Excerpt(d.Requester, 80), d.Source.String())
 	var words []string
 	for _, e := range d.Evidence[:min(len(d.Evidence), 4)] {
@@ -51,6 +69,9 @@ func writeEntry(w io.Writer, d *decide.Decision, copies []*decide.Decision, now 
 	sure := fmt.Sprintf("%.0f%% sure", 100*d.Confidence)
 	if because := cmp.Or(text.Excerpt(d.Reason, 120), strings.Join(words, " ")); because != "" {
 		sure += ": " + because
+	}
+	if d.Predicted != "" {
+		sure = "set by a person (the classifier said " + d.Predicted + ")"
 	}
 	row("class", cmp.Or(strings.Join(d.Labels, " + "), d.Category), d.Urgency, sure)
 	var nearest []string
@@ -66,6 +87,7 @@ func writeEntry(w io.Writer, d *decide.Decision, copies []*decide.Decision, now 
 		}
 	}
 	row("score", strings.TrimSuffix(fmt.Sprintf("%d = %s", d.Score, strings.Join(points, " ")), " = "))
+	row("routes", d.Routes...)
 	if due := d.Due.UTC().Format("2006-01-02 15:04 MST"); !d.Due.IsZero() && d.Due.Before(now) {
 		row("due", due, "overdue")
 	} else if !d.Due.IsZero() {
@@ -84,8 +106,16 @@ func writeEntry(w io.Writer, d *decide.Decision, copies []*decide.Decision, now 
 		actions = append(actions, line+")")
 	}
 	row("actions", cmp.Or(strings.Join(actions, ", "), "none"))
-	row("copies", describeCopies(copies)...)
+	row(lastRow, lastParts...)
 	fmt.Fprintln(w)
+}
+
+// shownID can be typed into `evalgate review resolve`, which an id that was cut short could not.
+func shownID(d *decide.Decision) string {
+	if len(d.ID) > 60 {
+		return d.Fingerprint[:12]
+	}
+	return d.ID
 }
 
 // describeCopies names the first few, and any that acted because it fell outside the window.
@@ -110,8 +140,12 @@ func WriteIntents(w io.Writer, intents []state.Intent) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "KEY\tSTATUS\tACTION\tTO\tITEM\tRECORDED\tATTEMPTS\tDETAIL")
 	for _, in := range intents {
+		detail := in.Detail
+		if in.GroupedWith != "" {
+			detail = fmt.Sprintf("with %.12s", in.GroupedWith)
+		}
 		fmt.Fprintf(table, "%.12s\t%s\t%s\t%s\t%s\t%s\t%d\t%s\n", in.Key, in.Status, in.Action, in.Destination, console.Safe(text.Excerpt(in.ItemID, 40)),
-			in.Recorded.Format("2006-01-02 15:04"), in.Attempts, console.Safe(in.Detail))
+			in.Recorded.Format("2006-01-02 15:04"), in.Attempts, console.Safe(detail))
 	}
 	return table.Flush()
 }

@@ -102,7 +102,7 @@ func (s *summary) write(w io.Writer) {
 			skipped.add(s.skipped[effect], text.Count(s.skipped[effect], noun))
 		}
 	}
-	for _, status := range []decide.Status{decide.Done, decide.Queued, decide.Duplicate, decide.Failed} {
+	for _, status := range []decide.Status{decide.Done, decide.Queued, decide.Duplicate, decide.Grouped, decide.Held, decide.Failed} {
 		actions.add(s.statuses[status], text.Grouped(s.statuses[status])+" "+string(status))
 	}
 	actions.add(s.statuses[decide.DryRun], text.Grouped(s.statuses[decide.DryRun])+" not taken in this dry run; pass `--live` to act")

@@ -43,6 +43,9 @@ func Run(ctx context.Context, c *console.Console, in *Input, decider *decide.Dec
 		err = WriteDecisions(c.Out, decisions, began)
 		s.write(c.Out)
 	}
+	if dispatcher.Live && s.humans > 0 {
+		c.Notef("To see what waits for a human, run `evalgate review`.")
+	}
 	if err = errors.Join(err, unread); err == nil && s.undelivered(dispatcher.Queue) {
 		c.Notef("Some actions were not delivered; see `evalgate actions list`.")
 		return console.Exit(console.Failed)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/evalgate/evalgate/engine/classify"
+	"github.com/evalgate/evalgate/engine/policy"
 	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/classifier/hosted"
 	"github.com/evalgate/evalgate/internal/config"
@@ -92,6 +93,23 @@ func hostedOf(suite *config.Suite) (*hosted.Classifier, error) {
 		}
 	}
 	return suite.Classifier(slices.Sorted(maps.Keys(labels)))
+}
+
+// Rules loads the rules of the named suite, or else those in a file, or else the default ones. It needs no classifier and no key.
+func Rules(path, name, file string) (*policy.Rules, error) {
+	switch {
+	case name == "" && file == "":
+		return policy.Default(), nil
+	case name == "":
+		return policy.Load(file)
+	case file != "":
+		return nil, fmt.Errorf("`--suite` takes the rules from %s; leave out `--rules`", path)
+	}
+	suite, err := liveSuite(path, name)
+	if err != nil {
+		return nil, err
+	}
+	return suite.Policy()
 }
 
 // Labels returns the labels of a suite's classifier, or of the default one.

@@ -192,3 +192,17 @@ func TestFaultsInTheFile(t *testing.T) {
 		}
 	}
 }
+
+func TestATornOutboxLineDoesNotSwallowTheNext(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "outbox.jsonl")
+	if err := os.WriteFile(path, []byte(`{"format":1,"idempo`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	routes := routed(t, "outbox: {path: '"+path+"'}")
+	send(t, routes, delivery())
+	send(t, routes, delivery())
+	data, _ := os.ReadFile(path)
+	if lines := strings.Split(string(data), "\n"); len(lines) != 4 || !gjson.Valid(lines[1]) || lines[2] != lines[1] {
+		t.Errorf("got %d lines: %.200s", len(lines), data)
+	}
+}

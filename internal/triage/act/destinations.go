@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -34,6 +35,7 @@ type destination struct {
 	kind       string
 	to         sender
 	configured bool // in the file, rather than the default
+	place      diag.Place
 	pace       time.Duration
 
 	mu   sync.Mutex
@@ -100,8 +102,8 @@ func Load(path, outboxPath string) (*Destinations, error) {
 			box.Path = filepath.Join(filepath.Dir(path), box.Path)
 		}
 		action := text.Key(entry.Key)
-		if r.byAction[action] == nil {
-			errs.Add(entry.Place.Errorf("unknown action %q%s", entry.Key, diag.Suggest(action, policy.Actions())))
+		if err := policy.CheckActionName(action); err != nil {
+			errs.Add(entry.Place.Errorf("%w", err))
 			continue
 		}
 		configured, err := entry.Value.destination(entry.Place)
@@ -125,12 +127,30 @@ func (t target) destination(at diag.Place) (*destination, error) {
 		return &destination{}, at.Errorf("this action needs one destination; give it exactly one of `outbox`, `pagerduty`, `github`, `slack`, `smtp` and `webhook`")
 	}
 	r := written[0]
-	r.pace = *cmp.Or(t.Pace, &r.pace)
+	r.pace, r.place = *cmp.Or(t.Pace, &r.pace), at
 	errs := []error{r.to.validate()}
 	for _, s := range r.to.secrets() {
 		errs = append(errs, s.validate())
 	}
 	return r, errors.Join(errs...)
+}
+
+// Actions lists the built-in actions, then the file's own in alphabetical order.
+func (r *Destinations) Actions() []string {
+	builtin := policy.Actions()
+	return append(builtin, slices.DeleteFunc(slices.Sorted(maps.Keys(r.byAction)), func(action string) bool { return slices.Contains(builtin, action) })...)
+}
+
+// Match reports each action that only the rules, or only the destinations, know. Either is probably misspelt.
+func (r *Destinations) Match(rules *policy.Rules) error {
+	var errs diag.List
+	errs.Add(rules.CheckDestinations(r.Actions()))
+	for _, action := range r.Actions() {
+		if known := rules.Actions(); !slices.Contains(known, action) {
+			errs.Add(r.byAction[action].place.Errorf("unknown action %q: it is not built in, and the rules do not name it%s", action, diag.Suggest(action, known)))
+		}
+	}
+	return errs.Err()
 }
 
 // Kind names the destination of an action, or is "" for an unknown action.
@@ -149,7 +169,7 @@ func (r *Destinations) Configured(action string) bool {
 // Ready reports each secret that the environment lacks.
 func (r *Destinations) Ready() error {
 	var errs diag.List
-	for _, action := range policy.Actions() {
+	for _, action := range r.Actions() {
 		for _, s := range r.byAction[action].to.secrets() {
 			errs.Add(s.present())
 		}
@@ -164,12 +184,9 @@ type Failure struct {
 	Wait      time.Duration // as the destination asked
 }
 
-// Send makes one attempt.
+// Send makes one attempt. The action must have a Kind.
 func (r *Destinations) Send(ctx context.Context, d Delivery) (receipt string, failure *Failure) {
 	destination := r.byAction[d.Action]
-	if destination == nil {
-		return "", &Failure{Cause: "this evalgate does not know the action " + d.Action}
-	}
 	destination.waitTurn(ctx)
 	ctx, cancel := context.WithTimeout(ctx, r.Retry.Timeout)
 	defer cancel()

@@ -28,6 +28,7 @@ type Message struct {
 	Priority   int       `json:"priority"`
 	Due        time.Time `json:"sla_due,omitzero"`
 	NeedsHuman bool      `json:"needs_human"`
+	HumanWhy   string    `json:"needs_human_why,omitempty"`
 	Reasons    []string  `json:"reasons"`
 }
 
@@ -63,7 +64,7 @@ func (m Message) details(n int) string {
 		row("Due", m.Due.UTC().Format("2006-01-02 15:04 MST"))
 	}
 	if m.NeedsHuman {
-		row("Needs a human", "yes")
+		row("Needs a human", cmp.Or(m.HumanWhy, "yes"))
 	}
 	return text.Excerpt(strings.TrimSpace(b.String()+"\n"+m.Body), n)
 }

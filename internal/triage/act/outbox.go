@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
 
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/web"
@@ -30,15 +34,29 @@ func (o *outbox) send(_ context.Context, _ web.Client, d Delivery) (string, erro
 	return o.Path, nil
 }
 
-// append writes the line in one call, so that processes can share the file.
-func (o *outbox) append(line []byte) error {
+// append adds a whole line or nothing, under a lock, so that processes can share the file.
+func (o *outbox) append(line []byte) (err error) {
 	if err := os.MkdirAll(filepath.Dir(o.Path), 0o700); err != nil {
 		return err
 	}
-	f, err := os.OpenFile(o.Path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	f, err := lockedfile.OpenFile(o.Path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(line)
-	return cmp.Or(err, f.Sync(), f.Close())
+	defer func() { err = cmp.Or(err, f.Close()) }()
+	size, err := f.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	if last := []byte{0}; size > 0 {
+		if _, err := f.ReadAt(last, size-1); err != nil {
+			return err
+		} else if last[0] != '\n' { // a crash left half a line
+			line = append([]byte{'\n'}, line...)
+		}
+	}
+	if _, err := f.Write(line); err != nil {
+		return errors.Join(err, f.Truncate(size))
+	}
+	return f.Sync()
 }

@@ -1,23 +1,20 @@
 package act
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"fmt"
-	"mime"
-	"mime/quotedprintable"
 	"net"
 	"net/mail"
-	"net/smtp"
 	"net/textproto"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+	"unicode"
+
+	gomail "github.com/wneessen/go-mail"
 
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
@@ -29,6 +26,7 @@ type mailer struct {
 	Host     string `yaml:"host"`
 	Port     int    `yaml:"port"`
 	TLS      string `yaml:"tls"`
+	Helo     string `yaml:"helo"`
 	From     string `yaml:"from"`
 	To       string `yaml:"to"`
 	Username string `yaml:"username"`
@@ -56,6 +54,9 @@ func (m *mailer) validate() error {
 	if m.to, err = mail.ParseAddress(m.To); err != nil && m.To != "" {
 		errs.Add(m.Place.Errorf("`to` must be one mail address; leave it out to write to the requester"))
 	}
+	if strings.ContainsFunc(m.Helo, unicode.IsSpace) {
+		errs.Add(m.Place.Errorf("`helo` must be a host name, such as triage.example.com"))
+	}
 	if (m.Username != "") != m.Password.Set() {
 		errs.Add(m.Place.Errorf("`username` and `password_env` are only valid together; set both or neither"))
 	}
@@ -77,80 +78,75 @@ func (m *mailer) send(ctx context.Context, _ web.Client, d Delivery) (string, er
 		subject = "Re: " + text.Excerpt(oneLine(cmp.Or(strings.TrimPrefix(d.Subject, "Re: "), "your request")), 150)
 		body = "We have received your request and will get back to you.\n\nThis is an automatic message."
 	}
-	err := m.transmit(ctx, to.Address, m.compose(d, to.Address, subject, body))
-	if reply, ok := errors.AsType[*textproto.Error](err); ok && reply.Code >= 500 {
+	message, err := m.compose(d, to, subject, body)
+	if err != nil {
+		return "", permanent{err}
+	}
+	if err = m.transmit(ctx, message); message.IsDelivered() { // whatever went wrong afterwards
+		return "accepted for " + to.Address, nil
+	}
+	refused, inMessage := errors.AsType[*gomail.SendError](err)
+	reply, inSession := errors.AsType[*textproto.Error](err)
+	// The library has no error value for a server that lacks STARTTLS or AUTH.
+	unsupported := strings.Contains(err.Error(), "does not support") || errors.Is(err, gomail.ErrNoSupportedAuthDiscovered)
+	if inMessage && refused.ErrorCode() >= 500 || inSession && reply.Code >= 500 || unsupported {
 		err = permanent{err}
 	}
-	return "accepted for " + to.Address, err
+	return "", err
 }
 
-func (m *mailer) compose(d Delivery, to, subject, body string) []byte {
-	var b bytes.Buffer
-	header := func(name, value string) { fmt.Fprintf(&b, "%s: %s\r\n", name, value) }
-	header("From", m.from.String())
-	header("To", (&mail.Address{Address: to}).String())
+func (m *mailer) domain() string {
+	return m.from.Address[strings.LastIndexByte(m.from.Address, '@')+1:]
+}
+
+func (m *mailer) compose(d Delivery, to *mail.Address, subject, body string) (*gomail.Msg, error) {
+	message := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
 	// Breaking "=?" keeps a reader from decoding text that only looks like an encoded word.
-	header("Subject", strings.ReplaceAll(mime.BEncoding.Encode("utf-8", strings.ReplaceAll(subject, "=?", "=\u200b?")), "?= =?", "?=\r\n =?"))
-	header("Date", time.Now().Format(time.RFC1123Z))
-	header("Message-ID", "<"+d.Key+m.from.Address[strings.LastIndexByte(m.from.Address, '@'):]+">")
+	message.Subject(strings.ReplaceAll(subject, "=?", "=\u200b?"))
+	message.SetMessageIDWithValue(d.Key + "@" + m.domain())
 	if m.to == nil && d.Kind == "mail" && isMessageID(d.ID) {
-		header("In-Reply-To", "<"+d.ID+">")
-		header("References", "<"+d.ID+">")
+		message.SetGenHeader(gomail.HeaderInReplyTo, "<"+d.ID+">")
+		message.SetGenHeader(gomail.HeaderReferences, "<"+d.ID+">")
 	}
-	header("Auto-Submitted", map[bool]string{true: "auto-replied", false: "auto-generated"}[m.to == nil])
-	header("X-Auto-Response-Suppress", "All")
-	header("MIME-Version", "1.0")
-	header("Content-Type", "text/plain; charset=utf-8")
-	header("Content-Transfer-Encoding", "quoted-printable\r\n")
-	w := quotedprintable.NewWriter(&b)
-	_, _ = w.Write([]byte(body)) // a buffer does not fail
-	w.Close()
-	return b.Bytes()
+	message.SetGenHeader("Auto-Submitted", map[bool]string{true: "auto-replied", false: "auto-generated"}[m.to == nil])
+	message.SetGenHeader(gomail.HeaderXAutoResponseSuppress, "All")
+	message.SetBodyString(gomail.TypeTextPlain, body)
+	return message, errors.Join(message.From(m.from.String()), message.To((&mail.Address{Address: to.Address}).String()))
 }
 
 func isMessageID(s string) bool {
 	return len(s) < 500 && strings.Contains(s, "@") && !strings.ContainsFunc(s, func(r rune) bool { return r <= ' ' || r > '~' || r == '<' || r == '>' })
 }
 
-func (m *mailer) transmit(ctx context.Context, to string, message []byte) error {
-	raw, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(m.Host, strconv.Itoa(m.Port)))
-	if err != nil {
-		return err
-	}
-	defer raw.Close()
-	defer context.AfterFunc(ctx, func() { raw.Close() })()
-	conn, secure := raw, &tls.Config{ServerName: m.Host, RootCAs: m.roots}
-	if m.TLS == "implicit" {
-		conn = tls.Client(raw, secure)
-	}
-	c, err := smtp.NewClient(conn, m.Host)
-	if err != nil {
-		return err
-	}
-	if m.TLS == "starttls" {
-		if err := c.StartTLS(secure); err != nil {
-			return fmt.Errorf("STARTTLS: %w", err)
+func (m *mailer) transmit(ctx context.Context, message *gomail.Msg) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	secure := &tls.Config{ServerName: m.Host, RootCAs: m.roots}
+	// The library neither heeds ctx once connected, nor closes the connection when signing in fails.
+	dial := func(_ context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		if err != nil {
+			return nil, err
 		}
+		if context.AfterFunc(ctx, func() { conn.Close() }); m.TLS == "implicit" {
+			return tls.Client(conn, secure), nil
+		}
+		return conn, nil
+	}
+	options := []gomail.Option{
+		gomail.WithPort(m.Port), gomail.WithDialContextFunc(dial), gomail.WithTimeout(time.Hour), gomail.WithHELO(cmp.Or(m.Helo, m.domain())),
+		gomail.WithTLSConfig(secure), gomail.WithoutNoop(), gomail.WithoutRset(),
+	}
+	if m.TLS != "starttls" {
+		options = append(options, gomail.WithTLSPolicy(gomail.NoTLS))
 	}
 	if m.Username != "" {
-		if err := c.Auth(smtp.PlainAuth("", m.Username, m.Password.value(), m.Host)); err != nil {
-			return fmt.Errorf("signing in: %w", err)
-		}
+		options = append(options, gomail.WithUsername(m.Username), gomail.WithPassword(m.Password.value()),
+			gomail.WithOpportunisticSMTPAuth(gomail.SMTPAuthPlain, gomail.SMTPAuthLogin))
 	}
-	if err := c.Mail(m.from.Address); err != nil {
-		return err
-	}
-	// String quotes a local part that needs it.
-	if err := c.Rcpt(strings.Trim((&mail.Address{Address: to}).String(), "<>")); err != nil {
-		return err
-	}
-	w, err := c.Data()
+	client, err := gomail.NewClient(m.Host, options...)
 	if err != nil {
-		return err
+		return permanent{err}
 	}
-	_, err = w.Write(message)
-	if err = cmp.Or(err, w.Close()); err == nil {
-		_ = c.Quit() // the message is accepted whatever the farewell
-	}
-	return err
+	return client.DialAndSendWithContext(ctx, message)
 }

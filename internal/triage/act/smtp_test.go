@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"mime"
@@ -17,6 +18,7 @@ import (
 )
 
 // serveSMTP answers RCPT with the given line, and passes on each message. secure may be nil.
+// Like Microsoft 365 it has no AUTH PLAIN, and like Google's relay it refuses `EHLO localhost`.
 func serveSMTP(t *testing.T, toRecipient string, secure *tls.Config, implicit bool) (string, chan string) {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -39,7 +41,19 @@ func serveSMTP(t *testing.T, toRecipient string, secure *tls.Config, implicit bo
 					in = textproto.NewReader(bufio.NewReader(conn))
 					continue
 				}
-				reply := map[string]string{"RCPT": toRecipient, "QUIT": "221 bye", "STAR": "502 no", "AUTH": "235 in"}[line[:4]]
+				reply := map[string]string{"RCPT": toRecipient, "QUIT": "221 bye", "STAR": "502 no", "AUTH": "504 unknown mechanism"}[line[:min(4, len(line))]]
+				switch {
+				case line == "EHLO localhost":
+					reply = "421 say who you are"
+				case strings.HasPrefix(line, "EHLO"):
+					reply = "250-hello\r\n" + map[bool]string{true: "250-STARTTLS\r\n"}[secure != nil] + "250 AUTH NTLM LOGIN XOAUTH2"
+				case line == "AUTH LOGIN":
+					fmt.Fprint(conn, "334 VXNlcm5hbWU6\r\n")
+					user, _ := in.ReadLine()
+					fmt.Fprint(conn, "334 UGFzc3dvcmQ6\r\n")
+					password, _ := in.ReadLine()
+					reply = map[bool]string{true: "235 in", false: "535 wrong"}[user == "dQ==" && password == base64.StdEncoding.EncodeToString([]byte(plainSecret))]
+				}
 				if line == "DATA" {
 					fmt.Fprint(conn, "354 go on\r\n")
 					message, _ := in.ReadDotBytes()
@@ -85,7 +99,7 @@ func TestMailFailures(t *testing.T) {
 	for _, c := range []struct {
 		tls, reply string
 		temporary  bool
-	}{{"none", "451 later", true}, {"none", "550 unknown", false}, {"starttls", "250 ok", false}} {
+	}{{"none", "451 later", true}, {"none", "550 unknown", false}, {"starttls", "250 ok", false}, {"none, username: other, password_env: SECRET", "250 ok", false}} {
 		server, seen := serveSMTP(t, c.reply, nil, false)
 		if _, f := routed(t, "smtp: {tls: "+c.tls+", "+server+"}").Send(t.Context(), delivery()); f == nil || f.Temporary != c.temporary || len(seen) > 0 {
 			t.Errorf("%+v gave %+v", c, f)
@@ -98,7 +112,7 @@ func TestMailOverTLSChecksTheCertificate(t *testing.T) {
 	defer lender.Close()
 	for _, mode := range []string{"starttls", "implicit"} {
 		server, seen := serveSMTP(t, "250 ok", lender.TLS, mode == "implicit")
-		routes := routed(t, "smtp: {tls: "+mode+", "+server+"}")
+		routes := routed(t, "smtp: {username: u, password_env: SECRET, tls: "+mode+", "+server+"}")
 		if _, f := routes.Send(t.Context(), delivery()); f == nil || !strings.Contains(f.Cause, "certificate") {
 			t.Errorf("%s with an unknown certificate gave %+v", mode, f)
 		}

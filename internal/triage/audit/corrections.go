@@ -43,6 +43,33 @@ type Case struct {
 	Note        string `json:"note" yaml:"note"`
 }
 
+// Names reports whether the correction is for this item.
+func (c Correction) Names(d *decide.Decision) bool {
+	return d.ID == c.Item || len(c.Item) >= shortFingerprint && strings.HasPrefix(d.Fingerprint, c.Item)
+}
+
+// Unambiguous fails if the decisions that the correction names are not all on copies of one item.
+func (c Correction) Unambiguous(named []*decide.Decision) error {
+	choices := map[string]string{}
+	for _, d := range named {
+		choices[d.Fingerprint] = fmt.Sprintf("%s (%q)", d.Fingerprint[:shortFingerprint], text.Excerpt(d.Text(), 40))
+	}
+	if len(choices) < 2 {
+		return nil
+	}
+	listed := slices.Sorted(maps.Values(choices))[:min(len(choices), 10)]
+	return c.Place.Errorf("%d different items have the id %q; name one by its fingerprint: %s", len(choices), c.Item, strings.Join(listed, ", "))
+}
+
+// Case makes a test case of the item and the correction.
+func (c Correction) Case(d *decide.Decision) Case {
+	return Case{
+		ID: "audit-" + d.Fingerprint[:shortFingerprint], Subject: d.Subject, Body: d.Body, Requester: d.Requester,
+		Label: c.Label, Urgency: c.Urgency, MaxPriority: c.MaxPriority, Critical: c.Critical,
+		Note: fmt.Sprintf("item %s was triaged as %s, P%d", d.ID, d.Category, d.Priority),
+	}
+}
+
 // Cases makes a case of the latest decision on each corrected item.
 func Cases(ctx context.Context, store *state.Store, corrections []Correction) ([]Case, error) {
 	found, err := findDecisions(ctx, store, corrections)
@@ -52,23 +79,11 @@ func Cases(ctx context.Context, store *state.Store, corrections []Correction) ([
 	var made []Case
 	var errs diag.List
 	for _, c := range corrections {
-		matches := slices.SortedFunc(maps.Values(found[c.Item]), func(a, b *decide.Decision) int { return strings.Compare(a.Fingerprint, b.Fingerprint) })
-		switch len(matches) {
-		case 0:
+		if named := slices.Collect(maps.Values(found[c.Item])); len(named) == 0 {
 			errs.Add(c.Place.Errorf("the audit has no item with the id or fingerprint %q; look it up with `evalgate audit export`", c.Item))
-		case 1:
-			d := matches[0]
-			made = append(made, Case{
-				ID: "audit-" + d.Fingerprint[:shortFingerprint], Subject: d.Subject, Body: d.Body, Requester: d.Requester,
-				Label: c.Label, Urgency: c.Urgency, MaxPriority: c.MaxPriority, Critical: c.Critical,
-				Note: fmt.Sprintf("item %s was triaged as %s, P%d", d.ID, d.Category, d.Priority),
-			})
-		default:
-			var choices []string
-			for _, d := range matches[:min(len(matches), 10)] {
-				choices = append(choices, fmt.Sprintf("%s (%q)", d.Fingerprint[:shortFingerprint], text.Excerpt(d.Text(), 40)))
-			}
-			errs.Add(c.Place.Errorf("%d different items have the id %q; name one by its fingerprint: %s", len(matches), c.Item, strings.Join(choices, ", ")))
+		} else {
+			errs.Add(c.Unambiguous(named))
+			made = append(made, c.Case(named[0]))
 		}
 	}
 	return made, errs.Err()

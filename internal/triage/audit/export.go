@@ -1,4 +1,4 @@
-// Package audit reads the audit log: it exports records, and turns corrected items into cases for the gate.
+// Package audit reads the audit log: it exports records, reports drift, and turns corrected items into cases for the gate.
 package audit
 
 import (

@@ -12,7 +12,7 @@ import (
 	"github.com/evalgate/evalgate/internal/text"
 )
 
-// ReadCorrections reads ITEM=LABEL pairs and, if path is not empty, a file. defaults has the MaxPriority and Critical for them all.
+// ReadCorrections reads ITEM=LABEL pairs and, if path is not empty, a file. defaults has the Urgency, MaxPriority and Critical for them all.
 func ReadCorrections(pairs []string, path string, defaults Correction) ([]Correction, error) {
 	var all []Correction
 	var errs diag.List
@@ -23,13 +23,13 @@ func ReadCorrections(pairs []string, path string, defaults Correction) ([]Correc
 			errs.Add(fmt.Errorf("%q must be written as ITEM=LABEL", pair))
 			continue
 		}
-		all = append(all, Correction{Item: pair[:cut], Label: pair[cut+1:], MaxPriority: defaults.MaxPriority, Critical: defaults.Critical})
+		all = append(all, Correction{Item: pair[:cut], Label: pair[cut+1:], Urgency: defaults.Urgency, MaxPriority: defaults.MaxPriority, Critical: defaults.Critical})
 	}
 	if path != "" {
 		for row, err := range cases.Read(path, cases.Options{NeedLabel: true, Columns: cases.Columns{ID: "id"}}) {
 			if errs.Add(err); err == nil && row.Label != "" {
 				all = append(all, Correction{
-					Item: row.ID, Label: row.Label, Urgency: row.Urgency, MaxPriority: cmp.Or(row.MaxPriority, defaults.MaxPriority), Critical: row.Critical || defaults.Critical, Place: row.Place,
+					Item: row.ID, Label: row.Label, Urgency: cmp.Or(row.Urgency, defaults.Urgency), MaxPriority: cmp.Or(row.MaxPriority, defaults.MaxPriority), Critical: row.Critical || defaults.Critical, Place: row.Place,
 				})
 			}
 		}

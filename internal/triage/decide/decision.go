@@ -3,11 +3,11 @@ package decide
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/evalgate/evalgate/engine/classify"
 	"github.com/evalgate/evalgate/engine/policy"
-	"github.com/evalgate/evalgate/internal/classifier/vector"
 	"github.com/evalgate/evalgate/internal/triage/ingest"
 )
 
@@ -40,8 +40,8 @@ type Decision struct {
 	LatencyMS  float64  `json:"latency_ms"`
 	CostUSD    *float64 `json:"cost_usd,omitempty"` // nil where the price is unknown
 
-	Seen   time.Time     `json:"-"` // when it was decided; the SLA of an item with no time runs from here
-	Vector vector.Vector `json:"-"` // for grouping; nil unless the rules name an embeddings model
+	Seen   time.Time `json:"-"` // when it was decided; the SLA of an item with no time runs from here
+	doubts string    // the reasons for a human that do not come from the rules
 	only   []string
 }
 
@@ -70,11 +70,19 @@ const (
 
 // Review applies the rules again, with a person's category. An empty urgency keeps the classifier's.
 func (d *Decision) Review(rules *policy.Rules, category, urgency string) {
+	if category != d.Category {
+		d.Labels = nil
+	}
 	d.Predicted, d.Category, d.Urgency = cmp.Or(d.Predicted, d.Category), category, cmp.Or(urgency, d.Urgency)
 	if !slices.Contains(d.Labels, category) { // the person disagrees with the model
 		d.Labels = nil
 	}
 	d.route(rules, policy.Ticket{Text: d.Text(), Confidence: 1, Reviewed: true})
+}
+
+// Doubt applies the rules again, with one more reason why a human must look.
+func (d *Decision) Doubt(rules *policy.Rules, why string) {
+	d.route(rules, policy.Ticket{Text: d.Text(), Confidence: d.Confidence, HumanWhy: strings.TrimPrefix(d.doubts+"; "+why, "; ")})
 }
 
 // KeepOnly drops every action but the named ones, also after a Review.
@@ -87,6 +95,7 @@ func (d *Decision) KeepOnly(names []string) {
 func (d *Decision) route(rules *policy.Rules, t policy.Ticket) {
 	t.Requester, t.Category, t.Urgency, t.Fields = d.Requester, d.Category, d.Urgency, &d.Item
 	routed := rules.DecideLabels(t, d.Labels)
+	d.doubts = t.HumanWhy
 	d.Rules, d.Score, d.Priority, d.NeedsHuman, d.HumanWhy = rules.Version(), routed.Score, routed.Priority, routed.NeedsHuman, routed.HumanWhy
 	d.Hits, d.Routes, d.Due = append([]policy.Hit{}, routed.Hits...), routed.Routes, cmp.Or(d.ReceivedAt, d.Seen).Add(routed.SLA)
 	d.Actions = []Action{}

@@ -70,5 +70,5 @@ func (d *Dispatcher) send(ctx context.Context, in state.Intent) (string, *act.Fa
 
 // canSend keeps a forgotten `--destinations` from turning a page into a line in the outbox.
 func (d *Dispatcher) canSend(in state.Intent) bool {
-	return in.Destination == "outbox" || d.Destinations.Configured(in.Action)
+	return in.Destination == "outbox" && d.Destinations.Kind(in.Action) != "" || d.Destinations.Configured(in.Action)
 }

@@ -14,7 +14,7 @@ const AuditFormat = 1
 // Stamp starts every audit record.
 type Stamp struct {
 	Format int       `json:"format"`
-	Type   string    `json:"type"` // "decision" or "action"
+	Type   string    `json:"type"` // "decision", "review" or "action"
 	At     time.Time `json:"at"`
 }
 

@@ -12,6 +12,7 @@ const (
 	Pending = "pending"
 	Done    = "done"
 	Failed  = "failed"
+	Grouped = "grouped" // never sent: the intent GroupedWith stands for it
 )
 
 // Intent is an action that was decided on, and how far it has got.
@@ -25,6 +26,7 @@ type Intent struct {
 	Status      string    `json:"status"`
 	Attempts    int       `json:"attempts"`
 	Detail      string    `json:"detail,omitempty"` // the last receipt or error
+	GroupedWith string    `json:"grouped_with,omitempty"`
 	Recorded    time.Time `json:"recorded_at"`
 
 	Payload  string        `json:"-"` // only Claim reads it back
@@ -34,15 +36,15 @@ type Intent struct {
 }
 
 func (s *Store) columns() string {
-	return "key, action, item_id, fingerprint, destination, priority, status, attempts, detail, recorded_at, failures, due_at - " + s.now
+	return "key, action, item_id, fingerprint, destination, priority, status, attempts, detail, grouped_with, recorded_at, failures, due_at - " + s.now
 }
 
 // scanIntent reads the columns, and any that follow them into more.
-func scanIntent(row interface{ Scan(...any) error }, more ...any) (Intent, error) {
+func scanIntent(row scanner, more ...any) (Intent, error) {
 	var in Intent
 	var recorded, wait int64
 	err := row.Scan(append([]any{&in.Key, &in.Action, &in.ItemID, &in.Fingerprint, &in.Destination, &in.Priority, &in.Status, &in.Attempts, &in.Detail,
-		&recorded, &in.Failures, &wait}, more...)...)
+		&in.GroupedWith, &recorded, &in.Failures, &wait}, more...)...)
 	in.Recorded, in.Wait = time.UnixMilli(recorded).UTC(), time.Duration(max(0, wait))*time.Millisecond
 	return in, err
 }
@@ -72,18 +74,34 @@ func (s *Store) Renew(ctx context.Context, in Intent, lease time.Duration) error
 	return s.fault(err)
 }
 
-// Finish stores and audits the outcome of an attempt. One whose lease has passed
-// to another claimant changes the intent only if it delivered.
+// Finish stores and audits the outcome of an attempt. One whose lease has passed to another claimant
+// changes the intent only if it delivered. A failed intent with a spare round becomes pending again.
 func (s *Store) Finish(ctx context.Context, in Intent) error {
 	return s.fault(s.transact(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `UPDATE evalgate_actions SET status = $3, detail = $4, failures = $5, destination = $6, due_at = `+s.now+` + $7
 			WHERE key = $1 AND status <> 'done' AND (attempts = $2 OR $3 = 'done')`,
 			in.Key, in.Attempts, in.Status, in.Detail, in.Failures, in.Destination, in.Wait.Milliseconds())
-		if err != nil {
+		if err == nil {
+			err = auditAction(ctx, tx, in, "attempted")
+		}
+		if err != nil || in.Status != Failed {
 			return err
 		}
-		return auditAction(ctx, tx, in, "attempted")
+		_, err = s.retry(ctx, tx, in.Key, 1)
+		return err
 	}))
+}
+
+// retry makes a failed intent pending again, if it has the spare rounds that this is to cost.
+func (s *Store) retry(ctx context.Context, tx *sql.Tx, key string, rounds int) (retried bool, err error) {
+	in, err := scanIntent(tx.QueryRowContext(ctx, `UPDATE evalgate_actions SET status = 'pending', failures = 0, due_at = 0, spare_rounds = spare_rounds - $2
+		WHERE key = $1 AND status = 'failed' AND spare_rounds >= $2 RETURNING `+s.columns(), key, rounds))
+	if errors.Is(err, sql.ErrNoRows) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	return true, auditAction(ctx, tx, in, "retried")
 }
 
 // Intents lists the intents that have a status, the most urgent first.
@@ -101,18 +119,7 @@ func (s *Store) NextPending(ctx context.Context) ([]Intent, error) {
 }
 
 func (s *Store) intents(ctx context.Context, where string, args ...any) ([]Intent, error) {
-	rows, err := s.db.QueryContext(ctx, "SELECT "+s.columns()+" FROM evalgate_actions WHERE "+where, args...)
-	if err != nil {
-		return nil, s.fault(err)
-	}
-	defer rows.Close()
-	var all []Intent
-	for rows.Next() {
-		in, err := scanIntent(rows)
-		if err != nil {
-			return nil, s.fault(err)
-		}
-		all = append(all, in)
-	}
-	return all, s.fault(rows.Err())
+	scan := func(row scanner) (Intent, error) { return scanIntent(row) }
+	all, err := collect(scan)(s.db.QueryContext(ctx, "SELECT "+s.columns()+" FROM evalgate_actions WHERE "+where, args...))
+	return all, s.fault(err)
 }

@@ -34,7 +34,25 @@ CREATE TABLE evalgate_audit (
 	item_id     TEXT NOT NULL,
 	fingerprint TEXT NOT NULL,
 	record      TEXT NOT NULL
-);`}
+);`, `
+ALTER TABLE evalgate_actions ADD COLUMN scope TEXT NOT NULL DEFAULT '';          -- set on an incident's first action
+ALTER TABLE evalgate_actions ADD COLUMN signature TEXT NOT NULL DEFAULT '';      -- likewise
+ALTER TABLE evalgate_actions ADD COLUMN incident_at BIGINT NOT NULL DEFAULT 0;   -- likewise
+ALTER TABLE evalgate_actions ADD COLUMN spare_rounds INTEGER NOT NULL DEFAULT 0; -- of attempts, for the reports that are grouped with it
+ALTER TABLE evalgate_actions ADD COLUMN grouped_with TEXT NOT NULL DEFAULT '';   -- the key of the incident's first action
+CREATE INDEX evalgate_actions_incidents ON evalgate_actions (scope, incident_at) WHERE scope <> '';
+CREATE TABLE evalgate_reviews (
+	seq         SERIAL_KEY,
+	fingerprint TEXT NOT NULL,
+	happened_at BIGINT NOT NULL,
+	recorded_at BIGINT NOT NULL,
+	item        TEXT NOT NULL, -- JSON; emptied once resolved
+	resolved_at BIGINT NOT NULL DEFAULT 0,
+	label       TEXT NOT NULL DEFAULT '',
+	urgency     TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX evalgate_reviews_copies ON evalgate_reviews (fingerprint);
+CREATE INDEX evalgate_reviews_open ON evalgate_reviews (seq) WHERE resolved_at = 0;`}
 
 func (s *Store) migrate(ctx context.Context) error {
 	serial := "INTEGER PRIMARY KEY"

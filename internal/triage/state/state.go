@@ -1,4 +1,4 @@
-// Package state stores triage's actions, their outcomes and the audit log, in SQLite or PostgreSQL.
+// Package state stores triage's actions, their outcomes, the review queue and the audit log, in SQLite or PostgreSQL.
 package state
 
 import (
@@ -111,6 +111,27 @@ func (s *Store) transact(ctx context.Context, work func(*sql.Tx) error) error {
 		return err
 	}
 	return tx.Commit()
+}
+
+// scanner is a row of a result.
+type scanner interface{ Scan(...any) error }
+
+// collect returns a function that reads all the rows of a query's result.
+func collect[T any](scan func(scanner) (T, error)) func(*sql.Rows, error) ([]T, error) {
+	return func(rows *sql.Rows, err error) (all []T, _ error) {
+		if err != nil {
+			return nil, err
+		}
+		defer rows.Close()
+		for rows.Next() {
+			one, err := scan(rows)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, one)
+		}
+		return all, rows.Err()
+	}
 }
 
 // The advisory locks of PostgreSQL. In SQLite every transaction runs alone.

@@ -2,13 +2,16 @@ package mcpserver
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/evalgate/evalgate/engine/policy"
+	"github.com/tidwall/gjson"
+
 	"github.com/evalgate/evalgate/internal/agent/mcp/mcptool"
+	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
 	"github.com/evalgate/evalgate/internal/triage/act"
 	"github.com/evalgate/evalgate/internal/triage/decide"
@@ -24,15 +27,18 @@ type Triage struct {
 	Decider      *decide.Decider
 	Destinations *act.Destinations
 	Dispatcher   *deliver.Dispatcher // nil unless the server is live
+	CasesFile    string              // optional: where resolve_review adds cases
 }
 
 type itemArguments struct {
-	ID        string    `json:"id"`
-	Text      string    `json:"text"`
-	Subject   string    `json:"subject"`
-	Body      string    `json:"body"`
-	Requester string    `json:"requester"`
-	Actions   *[]string `json:"actions"`
+	ID        string                     `json:"id"`
+	Text      string                     `json:"text"`
+	Subject   string                     `json:"subject"`
+	Body      string                     `json:"body"`
+	Requester string                     `json:"requester"`
+	Source    string                     `json:"source"`
+	Fields    map[string]json.RawMessage `json:"fields"`
+	Actions   *[]string                  `json:"actions"`
 }
 
 func (s *Server) addTriageTools() {
@@ -42,6 +48,8 @@ func (s *Server) addTriageTools() {
 		{Name: "subject", Schema: mcptool.Text, Description: "The item's subject."},
 		{Name: "body", Schema: mcptool.Text, Description: "The item's body."},
 		{Name: "requester", Schema: mcptool.Text, Description: "Who sent it."},
+		{Name: "source", Schema: mcptool.Text, Description: "Where it came from, such as email, log or zendesk."},
+		{Name: "fields", Schema: `{"type":"object"}`, Description: "Other values that the rules may test, such as a plan. Set auto_reply to true for an out-of-office reply."},
 		{Name: "id", Schema: mcptool.Text, Description: "The item's id."},
 	}
 	add(s, mcptool.Tool{
@@ -51,13 +59,23 @@ func (s *Server) addTriageTools() {
 	add(s, mcptool.Tool{Name: "list_actions", Effect: mcptool.ReadsOnly, Description: "List the actions, where each goes, and whether this server may take them."}, t.list)
 	add(s, mcptool.Tool{
 		Name: "execute_actions", Effect: mcptool.ActsOutside,
-		Description: "Take the actions that the rules route an item to, such as paging someone. Give the id that triage_item returned, or the item itself.",
+		Description: "Take the actions that the rules route an item to, such as paging someone. One that must wait for a human is held. Give the id that triage_item returned, or the item itself.",
 		Arguments:   append(item, mcptool.Argument{Name: "actions", Schema: `{"type":"array","items":{"type":"string"}}`, Description: "Take only these of the routed actions."}),
 	}, t.execute)
+	s.addReviewTools()
 }
 
 func (a itemArguments) item() ingest.Item {
-	return ingest.Item{ID: a.ID, Subject: strings.TrimSpace(a.Subject), Body: strings.TrimSpace(a.Body + "\n" + a.Text), Requester: strings.TrimSpace(a.Requester)}
+	item := ingest.Item{
+		ID: a.ID, Subject: strings.TrimSpace(a.Subject), Body: strings.TrimSpace(a.Body + "\n" + a.Text), Requester: strings.TrimSpace(a.Requester),
+		Kind:   map[string]string{"mail": ingest.Mail, "email": ingest.Mail, "log": ingest.Log, "logs": ingest.Log}[text.Fold(a.Source)],
+		Source: diag.Place{File: strings.TrimSpace(a.Source)}, Fields: map[string]string{},
+	}
+	for name, value := range a.Fields {
+		item.Fields[text.Key(name)] = gjson.ParseBytes(value).String()
+	}
+	item.Automatic = item.Kind == ingest.Log || item.Fields["automatic"] == "true" || item.Fields["auto_reply"] == "true"
+	return item
 }
 
 func (t Triage) decide(ctx context.Context, c call[itemArguments]) (*decide.Decision, error) {
@@ -82,7 +100,7 @@ func (t Triage) list(context.Context, call[struct{}]) (any, error) {
 		Live    bool     `json:"live"`
 		Actions []action `json:"actions"`
 	}{Live: t.Dispatcher != nil}
-	for _, name := range policy.Actions() {
+	for _, name := range t.Destinations.Actions() {
 		reply.Actions = append(reply.Actions, action{name, t.Destinations.Kind(name)})
 	}
 	return reply, nil
@@ -108,7 +126,7 @@ func (t Triage) execute(ctx context.Context, c call[itemArguments]) (any, error)
 				return nil, fmt.Errorf("the rules did not route this item to %q, so nothing was done; choose among %q, or leave actions out", text.Excerpt(name, 80), routed)
 			}
 		}
-		decision.Actions = slices.DeleteFunc(decision.Actions, func(a decide.Action) bool { return !slices.Contains(*wanted, a.Name) })
+		decision.KeepOnly(*wanted)
 	}
 	if err := t.Dispatcher.Dispatch(ctx, &decision); err != nil {
 		return nil, fmt.Errorf("%w; call execute_actions again, which repeats nothing that was done", err)
