@@ -28,7 +28,7 @@ type gateFlags struct {
 	Out           string  `default:"reports" placeholder:"DIR" help:"Where to write the reports (default: reports)."`
 	Base          *string `placeholder:"REF" help:"Compare with this commit."`
 	Baseline      *string `placeholder:"FILE" help:"Compare with an earlier results.json."`
-	AcceptChanges bool    `help:"Accept regressions and changes to the exam. Floors, ceilings and errors still hold."`
+	AcceptChanges bool    `help:"Accept regressions and changes to the tests. Floors, ceilings and errors still hold."`
 }
 
 // gate runs the job, or one shard of it, or the merge of shards.
@@ -62,7 +62,7 @@ func exit(r *result.Result) error {
 
 type runCommand struct {
 	Flags gateFlags `embed:""`
-	Shard *string   `placeholder:"I/N" help:"Evaluate only part I of N, for merge to judge."`
+	Shard *string   `placeholder:"I/N" help:"Evaluate only part I of N; evalgate merge then gates the whole."`
 }
 
 func (r *runCommand) Help() string {
@@ -98,7 +98,7 @@ func (m *mergeCommand) Run(ctx context.Context, c *console.Console) error {
 
 type baselineCommand struct {
 	Config string `default:"evalgate.yaml" placeholder:"FILE" help:"The config, which names the baseline (default: evalgate.yaml)."`
-	From   string `placeholder:"FILE" help:"Take the outcomes from a results.json instead of evaluating."`
+	From   string `placeholder:"FILE" help:"Take the results from a results.json instead of evaluating."`
 }
 
 func (b *baselineCommand) Help() string {

@@ -25,8 +25,8 @@ type Config struct {
 	Place diag.Place
 }
 
-// Load reads and checks a config, and reports every fault in it. It opens no other file.
-func Load(path string) (*Config, error) {
+// Load reads a config, and reports every fault in it, with those that checks find in a suite. It opens no other file.
+func Load(path string, checks ...func(*Suite) error) (*Config, error) {
 	root, err := yamlfile.Read(path)
 	if err != nil {
 		return nil, err
@@ -51,7 +51,10 @@ func Load(path string) (*Config, error) {
 		names[s.Name] = s.Place.Line
 		s.Dir = filepath.Dir(path)
 		s.Relabel, s.Prices = cmp.Or(s.Gate.Relabel, s.Relabel, c.Relabel), cmp.Or(s.Prices, c.Prices)
-		errs.Add(s.Gate.validate(s))
+		s.Subject = cmp.Or(s.Subject, &Subject{Place: s.Place})
+		for _, check := range checks {
+			errs.Add(check(s))
+		}
 	}
 	if err := errs.Err(); err != nil {
 		return nil, err
@@ -62,10 +65,10 @@ func Load(path string) (*Config, error) {
 func (c *Config) complete() error {
 	var errs diag.List
 	if c.Version.Value != Version {
-		errs.Add(cmp.Or(c.Version.Place, c.Place).Errorf("the file must say version: %d", Version))
+		errs.Add(cmp.Or(c.Version.Place, c.Place).Errorf("the file must say `version: %d`", Version))
 	}
 	if len(c.Suites) == 0 {
-		errs.Add(c.Place.Errorf("there are no suites, so nothing would be checked"))
+		errs.Add(c.Place.Errorf("there are no suites, so nothing would be checked; add one under `suites`"))
 	}
 	for _, s := range c.Suites {
 		errs.Add(s.validate())

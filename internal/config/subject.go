@@ -13,7 +13,7 @@ import (
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
-// Subject is what answers the cases. Exactly one kind is set.
+// Subject is what answers the cases. Exactly one kind is set, or none for transcripts.
 type Subject struct {
 	Builtin     *Builtin `yaml:"builtin"`
 	Column      string   `yaml:"column"`
@@ -57,41 +57,25 @@ func (s *Subject) kinds() []string {
 }
 
 // Kind is the key that the subject is given by.
-func (s *Subject) Kind() string { return s.kinds()[0] }
+func (s *Subject) Kind() string { return append(s.kinds(), "transcripts")[0] }
 
 // Hosted returns the hosted model of either provider, or nil.
 func (s *Subject) Hosted() *Hosted { return cmp.Or(s.OpenAI, s.Anthropic) }
 
-// Classifier loads the suite's hosted model, for the gate and for live triage alike.
-// caseLabels, sorted, are its vocabulary unless the subject or its prompt names one.
-func (s *Suite) Classifier(caseLabels []string) (*hosted.Classifier, error) {
-	prices, err := s.PriceTable()
-	if err != nil {
-		return nil, err
-	}
-	return hosted.New(hosted.Options{
-		Provider: s.Subject.Kind(), Spec: *s.Subject.Hosted(), Dir: s.Dir, Labels: caseLabels, Urgency: s.RulesPath() != "", Prices: prices,
-	})
-}
-
-// External reports whether the answers come from a command or a hosted model,
-// which no commit fully determines.
-func (s *Subject) External() bool { return len(s.Command) > 0 || s.Hosted() != nil }
-
 func (s *Subject) validate(suite *Suite) error {
 	switch kinds := s.kinds(); {
 	case len(kinds) == 0:
-		return s.Place.Errorf("the subject must be one of builtin, column, predictions, command, openai and anthropic")
+		return s.Place.Errorf("`subject` needs one of `builtin`, `column`, `predictions`, `command`, `openai` and `anthropic`")
 	case len(kinds) > 1:
-		return s.Place.Errorf("a suite has one subject, and this names %s; give each a suite of its own on the same cases", strings.Join(kinds, " and "))
+		return s.Place.Errorf("a suite has one subject, and this names %s; give each its own suite with the same cases", strings.Join(kinds, " and "))
 	case s.Builtin != nil && s.Builtin.Rules != "" && suite.Rules != "":
-		return s.Place.Errorf("rules is named in both the suite and its subject; keep one")
+		return s.Place.Errorf("`rules` is set on both the suite and its subject; keep one")
 	case s.Hosted() != nil && s.Hosted().Model == "":
-		return s.Place.Errorf("%s needs a model", kinds[0])
-	case suite.Inputs != nil && !s.External():
-		return suite.Place.Errorf("inputs keys the cache of a command or a hosted model, and this subject is %s", kinds[0])
+		return s.Place.Errorf("`%s` needs a `model`", kinds[0])
+	case suite.Inputs != nil && len(s.Command) == 0 && s.Hosted() == nil:
+		return suite.Place.Errorf("`inputs` needs a `command` or a hosted subject, and this subject is `%s`; remove it", kinds[0])
 	case suite.Cache != "" && s.Hosted() == nil && suite.Inputs == nil:
-		return suite.Place.Errorf("cache is for a hosted model, or for a command whose files the suite names in inputs")
+		return suite.Place.Errorf("`cache` needs a hosted subject, or a `command` with `inputs`; add `inputs`, or remove `cache`")
 	}
 	return s.validateCommand()
 }
@@ -102,11 +86,11 @@ func (s *Subject) validateCommand() error {
 	keys := written(key{"workers", s.Workers.Set()}, key{"timeout", s.Timeout.Set()}, key{"startup", s.Startup.Set()}, key{"batch", s.Batch.Set()})
 	switch {
 	case len(s.Command) == 0 && keys != nil:
-		return s.Place.Errorf("%s stands beside a command, and this subject is %s", keys[0], s.Kind())
+		return s.Place.Errorf("`%s` is only valid with `command`, and this subject is `%s`; remove it", keys[0], s.Kind())
 	case s.Workers.Set() && (s.Workers.Value < 1 || s.Workers.Value > maxWorkers):
-		return s.Workers.Place.Errorf("workers must be from 1 to %d", maxWorkers)
+		return s.Workers.Place.Errorf("`workers` must be from 1 to %d", maxWorkers)
 	case s.Timeout.Set() && s.Timeout.Value <= 0:
-		return s.Timeout.Place.Errorf("timeout must be above 0")
+		return s.Timeout.Place.Errorf("`timeout` must be above 0")
 	}
 	return nil
 }

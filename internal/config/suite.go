@@ -3,8 +3,6 @@ package config
 import (
 	"cmp"
 
-	"github.com/evalgate/evalgate/engine/classify"
-	"github.com/evalgate/evalgate/engine/policy"
 	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/diag"
@@ -25,7 +23,7 @@ type Suite struct {
 	Cases    Paths         `yaml:"cases"`
 	Columns  cases.Columns `yaml:"columns"`
 	Labelled *bool         `yaml:"labelled"`
-	Subject  *Subject      `yaml:"subject"` // after Load, never nil for cases
+	Subject  *Subject      `yaml:"subject"` // after Load, never nil
 	Rules    string        `yaml:"rules"`
 	Inputs   Paths         `yaml:"inputs"`
 	Cache    string        `yaml:"cache"`
@@ -40,23 +38,32 @@ type Suite struct {
 	Dir   string // of the config: paths are relative to it
 }
 
-// OfTranscripts tells the two kinds of suite apart.
-func (s *Suite) OfTranscripts() bool { return len(s.Transcripts) > 0 }
-
 // IsVarying reports whether the same code may give other answers next time.
 func (s *Suite) IsVarying() bool {
 	if s.Varies != nil {
 		return *s.Varies
 	}
-	return s.Trials.Value > 1 || s.Subject != nil && s.Subject.Hosted() != nil
+	return s.Trials.Value > 1 || s.Subject.Hosted() != nil
+}
+
+// RulesName is the suite's own rules file as written, or "".
+func (s *Suite) RulesName() string {
+	if s.Subject.Builtin != nil {
+		return cmp.Or(s.Subject.Builtin.Rules, s.Rules)
+	}
+	return s.Rules
 }
 
 // RulesPath is the path of the suite's own rules, or "".
-func (s *Suite) RulesPath() string {
-	if s.Subject != nil && s.Subject.Builtin != nil {
-		return Resolve(s.Dir, cmp.Or(s.Subject.Builtin.Rules, s.Rules))
+func (s *Suite) RulesPath() string { return Resolve(s.Dir, s.RulesName()) }
+
+// NeedsLabels reports whether every case must have a label. It keeps a misnamed
+// label column from passing as unlabelled tickets, whose routing only a comparison checks.
+func (s *Suite) NeedsLabels(compared bool) bool {
+	if s.Labelled != nil {
+		return *s.Labelled
 	}
-	return Resolve(s.Dir, s.Rules)
+	return len(s.Cases) > 0 && (!compared || s.RulesName() == "")
 }
 
 // DefaultCacheDir holds cached answers and vectors.
@@ -74,39 +81,4 @@ func (s *Suite) CacheDir() string {
 		return Resolve(s.Dir, DefaultCacheDir)
 	}
 	return ""
-}
-
-// Policy loads the suite's rules, or gives the default ones.
-func (s *Suite) Policy() (*policy.Rules, error) {
-	if path := s.RulesPath(); path != "" {
-		return policy.Load(path)
-	}
-	return policy.Default(), nil
-}
-
-// Model loads the suite's built-in classifier, or gives the default one.
-func (s *Suite) Model() (*classify.Model, error) {
-	var builtin Builtin
-	if s.Subject != nil && s.Subject.Builtin != nil {
-		builtin = *s.Subject.Builtin
-	}
-	var model *classify.Model
-	var err error
-	if builtin.Model == "" {
-		model = classify.Default()
-	} else {
-		model, err = classify.Load(Resolve(s.Dir, builtin.Model))
-	}
-	if err != nil || builtin.Terms == "" {
-		return model, err
-	}
-	return model.WithTerms(Resolve(s.Dir, builtin.Terms))
-}
-
-// PriceTable loads the suite's prices over the embedded ones.
-func (s *Suite) PriceTable() (*price.Table, error) {
-	if s.Prices == nil {
-		return price.Load()
-	}
-	return s.Prices.Load(s.Dir)
 }

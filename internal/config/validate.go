@@ -1,8 +1,6 @@
 package config
 
 import (
-	"reflect"
-
 	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/diag"
 )
@@ -27,29 +25,30 @@ func written(keys ...key) []string {
 func (s *Suite) validate() error {
 	var errs diag.List
 	if s.Name == "" {
-		errs.Add(s.Place.Errorf("this suite has no name"))
+		errs.Add(s.Place.Errorf("this suite has no `name`; give it one"))
 	}
 	switch {
-	case (len(s.Cases) > 0) == s.OfTranscripts():
-		errs.Add(s.Place.Errorf("a suite takes either cases or transcripts"))
-	case s.OfTranscripts():
+	case (len(s.Cases) > 0) == (len(s.Transcripts) > 0):
+		errs.Add(s.Place.Errorf("a suite needs either `cases` or `transcripts`, and not both"))
+	case len(s.Transcripts) > 0:
 		for _, name := range written(key{"columns", s.Columns != cases.Columns{}}, key{"labelled", s.Labelled != nil},
 			key{"subject", s.Subject != nil}, key{"rules", s.Rules != ""}, key{"inputs", s.Inputs != nil}, key{"cache", s.Cache != ""}) {
-			errs.Add(s.Place.Errorf("%s is for a suite of cases, and this one has transcripts", name))
+			errs.Add(s.Place.Errorf("`%s` is only valid with `cases`, and this suite has `transcripts`; remove it", name))
 		}
 		if s.Trials.Set() && s.Trials.Value < 1 {
-			errs.Add(s.Trials.Place.Errorf("trials must be at least 1"))
+			errs.Add(s.Trials.Place.Errorf("`trials` must be at least 1"))
 		}
 		if s.Replay != nil && len(s.Replay) == 0 {
-			errs.Add(s.Place.Errorf("replay needs the command that starts the server"))
+			errs.Add(s.Place.Errorf("`replay` needs the command that starts the server"))
 		}
 	default:
 		for _, name := range written(key{"task", s.Task != ""}, key{"trials", s.Trials.Set()}, key{"replay", s.Replay != nil},
-			key{"each of workflow, checks, assert, expect and require", !reflect.ValueOf(s.Checks).IsZero()}) {
-			errs.Add(s.Place.Errorf("%s is for a suite of transcripts, and this one has cases", name))
+			key{"workflow", s.Checks.Workflow != nil}, key{"checks", s.Checks.Checks != nil}, key{"assert", s.Checks.Assert != nil},
+			key{"expect", s.Checks.Expect != nil}, key{"require", s.Checks.Require != nil}) {
+			errs.Add(s.Place.Errorf("`%s` is only valid with `transcripts`, and this suite has `cases`; remove it", name))
 		}
 		if s.Columns.Label != "" && s.Columns.Category != "" {
-			errs.Add(s.Place.Errorf("columns names both label and category, which mean the same; keep one"))
+			errs.Add(s.Place.Errorf("`columns` names both `label` and `category`, which mean the same; keep one"))
 		}
 		if s.Subject == nil {
 			s.Subject = &Subject{Builtin: &Builtin{}, Place: s.Place}

@@ -1,85 +1,223 @@
-// Package compare sets a suite's outcomes against its baseline's, case by case or task by task.
+// Package compare sets a suite's samples against its baseline's, task by task.
 package compare
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/evalgate/evalgate/eval/internal/grade"
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/eval/internal/stats"
-	"github.com/evalgate/evalgate/internal/metric"
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 // Options says how to compare.
 type Options struct {
+	Metrics []metric.Metric
 	Varies  bool
 	Rescore bool // score the baseline's answers against the new labels
 }
 
 // Diff is how a suite differs from its baseline.
 type Diff struct {
+	Options
 	Counts result.Comparison
 
 	// The metrics of each side, over what both have. They are computed from the
-	// outcomes: the figures written in a baseline are never trusted.
+	// samples: the figures written in a baseline are never trusted.
 	Before, After map[string]float64
 	F1Change      map[string]float64 // by folded label
 
-	Broke    Group // right before, wrong now; or tasks that pass less often
-	Late     Group // met max_priority before, and do not now
-	Decisive Group // critical cases, and tasks, that fail the gate whatever else was fixed
+	// Critical cases that broke, and tasks that did, fail the gate whatever else was fixed.
+	Critical, Tasks Group
 
-	// Changes to the exam.
+	// Changes to the tests.
 	Removed, Relabelled, Unlabelled, Reworded, Eased Group
 
 	Impact *result.Impact
 
-	// Standing says how the case at a position of the suite changed, and the baseline's answer.
-	Standing func(position int) (change result.Change, was *result.Outcome)
-	Tasks    map[string]TaskStanding
-
-	// losses gives, for each case or task, by how much a metric got worse.
-	losses func(m metric.Metric) []float64
+	*pairing
+	excluded []bool // by head's task: the baseline's answer was to another test
+	moves    map[string]*moves
 }
 
-// Chance is the one-sided p-value of the metric's change for the worse.
-func (d *Diff) Chance(m metric.Metric) float64 { return stats.SignFlip(d.losses(m)) }
+// moves sums up how one score changed.
+type moves struct {
+	fell              Group
+	rose, tasks, size int
+	lost, gained      float64
+}
+
+// Fell lists the tasks in which a score fell.
+func (d *Diff) Fell(score string) *Group { return &d.movesOf(score).fell }
+
+func (d *Diff) movesOf(score string) *moves {
+	if d.moves[score] == nil {
+		d.moves[score] = &moves{}
+	}
+	return d.moves[score]
+}
 
 // Suites compares two suites of one kind.
 func Suites(base, head *result.Suite, o Options) *Diff {
-	var d *Diff
-	if head.Kind == result.OfTranscripts {
-		d = tasks(base.Runs, head.Runs, o)
-	} else {
-		d = cases(base.Outcomes, head.Outcomes, o)
+	d := Tests(base.Samples, head.Samples, o)
+	d.moves = map[string]*moves{}
+	var before, after metric.Set
+	var routing Routing
+	uneven := false
+	for was, now := range d.Pairs {
+		counted := min(len(was), len(now))
+		before.Add(was, counted)
+		after.Add(now, counted)
+		d.addMoves(was, now, counted)
+		routing.Add(now[0], was[0].Got, was[0].Decision)
+		d.Counts.Shared, uneven = d.Counts.Shared+1, uneven || len(was) != len(now)
 	}
-	d.Counts.Broke, d.Counts.Removed, d.Counts.Reworded = d.Broke.Count, d.Removed.Count, d.Reworded.Count
-	d.Counts.Relabelled = d.Relabelled.Count + d.Unlabelled.Count
-	d.Counts.McNemarP = stats.McNemar(d.Counts.Broke, d.Counts.Fixed)
+	d.Before, d.After, d.F1Change = metric.Values(o.Metrics, &before), metric.Values(o.Metrics, &after), map[string]float64{}
+	for name, m := range d.moves {
+		// An extra run is a new case, however it ends: only the flips move the mean.
+		if value, known := d.Before[name]; known && uneven && !o.Varies {
+			d.After[name] = value + (m.gained-m.lost)/float64(m.size)
+		}
+	}
+	for _, score := range after.Confusion().Scores() {
+		d.F1Change[text.Fold(score.Label)] += score.F1
+	}
+	for _, score := range before.Confusion().Scores() {
+		d.F1Change[text.Fold(score.Label)] -= score.F1
+	}
+	c, main := &d.Counts, d.movesOf(head.Terms().Main)
+	if d.Impact = routing.Impact(); d.Impact != nil {
+		c.DecisionsChanged = d.Impact.Changed
+	}
+	c.Broke, c.Fixed, c.DetectableDrop = main.fell.Count, main.rose, main.detectable()
+	c.Removed, c.Reworded, c.Relabelled = d.Removed.Count, d.Reworded.Count, d.Relabelled.Count+d.Unlabelled.Count
+	c.McNemarP = stats.McNemar(c.Broke, c.Fixed)
 	return d
+}
+
+// Pairs yields the trials of each task that both sides have.
+func (d *Diff) Pairs(yield func(was, now sample.Trials) bool) {
+	for i := range d.partner {
+		if was, now := d.trials(i); was != nil && !yield(was, now) {
+			return
+		}
+	}
+}
+
+// trials gives head's task and its partner, or nil, both held to the same demands:
+// the case's as they are now, and the checks as they were, since adding one is free.
+func (d *Diff) trials(task int) (was, now sample.Trials) {
+	now = d.head.At(task)
+	if d.partner[task] == none || d.excluded[task] {
+		return nil, now
+	}
+	was = d.base.At(int(d.partner[task]))
+	if c := now[0].Case; !c.ExpectsAs(was[0].Case) {
+		was = edited(was, func(s *sample.Sample) { s.Case = c; grade.Again(c, s.Output) })
+	}
+	if slices.ContainsFunc(now, excused) {
+		now = edited(now, func(s *sample.Sample) {
+			if i := slices.IndexFunc(s.Scores, func(s sample.Score) bool { return s.Name == sample.Checks }); excused(s) {
+				s.Scores[i] = sample.PassFail(sample.Checks, "")
+			}
+		})
+	}
+	return was, now
+}
+
+func excused(s *sample.Sample) bool { return s.Run != nil && s.Run.Excused }
+
+// edited changes copies of the trials, whose outputs may be shared.
+func edited(trials sample.Trials, edit func(*sample.Sample)) sample.Trials {
+	copies := make(sample.Trials, len(trials))
+	for i, s := range trials {
+		copies[i] = new(*s)
+		copies[i].Output = new(*s.Output)
+		copies[i].Scores = slices.Clone(s.Scores)
+		edit(copies[i])
+	}
+	return copies
+}
+
+// flips is the least that a score must have lost, or gained, in a task's trials to give these totals.
+func flips(was, now sample.Trials, score string) (lost, gained float64) {
+	before, scored := was.Sum(score)
+	after, _ := now.Sum(score)
+	if !scored || score == sample.Reward {
+		return 0, 0
+	}
+	moreHits := after - before
+	moreMisses := float64(len(now)-len(was)) - moreHits
+	const rounding = 1e-9
+	if lost, gained = min(-moreHits, moreMisses), min(moreHits, -moreMisses); lost < rounding && gained < rounding {
+		return 0, 0
+	}
+	return max(0, lost), max(0, gained)
+}
+
+func (d *Diff) addMoves(was, now sample.Trials, counted int) {
+	var critical *result.Item
+	for _, score := range was[0].Scores {
+		m := d.movesOf(score.Name)
+		lost, gained := flips(was, now, score.Name)
+		m.tasks, m.size, m.lost, m.gained = m.tasks+1, m.size+counted, m.lost+lost, m.gained+gained
+		if gained > 0 {
+			m.rose++
+		}
+		if lost == 0 {
+			continue
+		}
+		worst, why := now.Worst(score.Name)
+		item := result.Item{ID: worst.Name(), Detail: why, Place: worst.Place()}
+		before, _ := was.Sum(score.Name)
+		after, _ := now.Sum(score.Name)
+		if len(was) > 1 || len(now) > 1 {
+			item.Detail = fmt.Sprintf("%.3g/%d → %.3g/%d: %s", before, len(was), after, len(now), why)
+		}
+		if worst.Run != nil {
+			why = worst.Run.Failed // what the check found may differ on every run
+		}
+		m.fell.Add(item, identity(worst)+why)
+		// One trial that flips is no evidence against a subject that varies.
+		collapsed := before == float64(len(was)) && after == 0 && len(now) > 1
+		if was[0].Critical || now[0].Critical {
+			critical = cmp.Or(critical, &item)
+		} else if score.Name == sample.Checks && (!d.Varies || collapsed) {
+			d.Tasks.Add(item, item.ID)
+		}
+	}
+	if critical != nil {
+		d.Critical.Add(*critical, identity(now[0])+critical.Detail)
+	}
+}
+
+// Standing says how head's task changed, and gives the baseline's trials of it, if it has any.
+func (d *Diff) Standing(task int) (result.Change, sample.Trials) {
+	was, now := d.trials(task)
+	var change result.Change
+	if d.partner[task] == none {
+		return result.Added, nil
+	}
+	for i := 0; was != nil && i < len(was[0].Scores); i++ {
+		if lost, gained := flips(was, now, was[0].Scores[i].Name); lost > 0 {
+			return result.Broke, was
+		} else if gained > 0 {
+			change = result.Fixed
+		}
+	}
+	return change, was
 }
 
 // detectable is the smallest drop that the test would support, given as many
 // chance flips as were seen. It is nil if no drop would be.
-func detectable(lost, gained, pairs, size int) *float64 {
-	loss := stats.SmallestNetLoss(min(lost, gained))
-	if pairs < stats.SmallestNetLoss(0) || loss > size {
+func (m *moves) detectable() *float64 {
+	loss := stats.SmallestNetLoss(int(min(m.lost, m.gained)))
+	if m.tasks < stats.SmallestNetLoss(0) || loss > m.size {
 		return nil
 	}
-	return new(float64(loss) / float64(size))
-}
-
-// Group is the cases or tasks that changed in one way.
-type Group struct {
-	Count  int
-	Items  []result.Item // the first
-	Digest string        // of them all
-}
-
-// listed is how many items a Group keeps.
-const listed = 20
-
-// Add counts an item. Its identity is what tells this change from a later one.
-func (g *Group) Add(item result.Item, identity string) {
-	if g.Count++; g.Count <= listed {
-		g.Items = append(g.Items, item)
-	}
-	g.Digest = result.Digest(g.Digest, identity)
+	return new(float64(loss) / float64(m.size))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -20,8 +21,11 @@ const (
 type shift struct{ start, stop int }
 
 func (s *shift) add(before, after bool) {
-	s.start += one(after && !before)
-	s.stop += one(before && !after)
+	if after && !before {
+		s.start++
+	} else if before && !after {
+		s.stop++
+	}
 }
 
 // Routing gathers what a change does to tickets' decisions. The zero value is empty.
@@ -33,8 +37,8 @@ type Routing struct {
 }
 
 // Add takes a case, with the label and the decision that it had before.
-func (r *Routing) Add(now *result.Outcome, wasLabel string, before *result.Decision) {
-	after := now.More().Decision
+func (r *Routing) Add(now *sample.Sample, wasLabel string, before *sample.Decision) {
+	after := now.Decision
 	if before == nil || after == nil {
 		return
 	}
@@ -45,7 +49,7 @@ func (r *Routing) Add(now *result.Outcome, wasLabel string, before *result.Decis
 	if r.actions == nil {
 		r.actions = map[string]*shift{}
 	}
-	for _, action := range slices.Concat(only(before.Actions, after.Actions), only(after.Actions, before.Actions)) {
+	for _, action := range slices.Concat(sample.Without(before.Actions, after.Actions), sample.Without(after.Actions, before.Actions)) {
 		r.actions[action] = cmp.Or(r.actions[action], &shift{})
 		r.actions[action].add(slices.Contains(before.Actions, action), slices.Contains(after.Actions, action))
 	}
@@ -97,7 +101,7 @@ func agree(n int, verb string) string {
 	return verb
 }
 
-func describe(d *result.Decision) string {
+func describe(d *sample.Decision) string {
 	s := fmt.Sprintf("P%d", d.Priority)
 	if len(d.Actions) > 0 {
 		s += ": " + strings.Join(d.Actions, ", ")
@@ -109,12 +113,12 @@ func describe(d *result.Decision) string {
 }
 
 // cause names the rule responsible: the first stage of the decision that differs.
-func cause(now *result.Outcome, wasLabel string, before, after *result.Decision) string {
-	gone, come := only(before.Hits, after.Hits), only(after.Hits, before.Hits)
+func cause(now *sample.Sample, wasLabel string, before, after *sample.Decision) string {
+	gone, come := sample.Without(before.Hits, after.Hits), sample.Without(after.Hits, before.Hits)
 	switch {
 	case !now.Answers(wasLabel):
 		return fmt.Sprintf("the category changed: %s → %s", wasLabel, now.Got)
-	case before.Priority == after.Priority && len(only(before.Actions, after.Actions))+len(only(after.Actions, before.Actions)) > 0:
+	case before.Priority == after.Priority && len(sample.Without(before.Actions, after.Actions))+len(sample.Without(after.Actions, before.Actions)) > 0:
 		return fmt.Sprintf("routing for P%d", after.Priority)
 	case before.Priority == after.Priority:
 		return "human_review, or the confidence"
@@ -130,17 +134,12 @@ func cause(now *result.Outcome, wasLabel string, before, after *result.Decision)
 	return "priority_bands"
 }
 
-// only returns what is in a and not in b.
-func only(a, b []string) []string {
-	return slices.DeleteFunc(slices.Clone(a), func(s string) bool { return slices.Contains(b, s) })
-}
-
 // RulesAlone is what an edit of the rules does to head's own answers, for a
 // subject whose answers at the base are not known.
-func RulesAlone(outcomes []result.Outcome) *result.Impact {
+func RulesAlone(samples *sample.Store) *result.Impact {
 	var routing Routing
-	for i := range outcomes {
-		routing.Add(&outcomes[i], outcomes[i].Got, outcomes[i].More().Before)
+	for s := range samples.All {
+		routing.Add(s, s.Got, s.BaseDecision)
 	}
 	return routing.Impact()
 }

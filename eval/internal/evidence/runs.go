@@ -4,60 +4,60 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/evalgate/evalgate/eval/internal/compare"
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/eval/internal/stats"
 	"github.com/evalgate/evalgate/internal/agent/check"
+	"github.com/evalgate/evalgate/internal/agent/transcript"
 )
 
-// Runs fills in a suite's Tasks, Failures, Tools and Traces, and drops its
-// Tally. diff is nil without a baseline.
-func Runs(s *result.Suite, diff *compare.Diff) {
-	var standings map[string]compare.TaskStanding
-	if diff != nil {
-		standings = diff.Tasks
+// runs fills in an agent's tasks, failed checks, tools and traces.
+func (p picker) runs(tasks []int) {
+	s := p.suite
+	for _, i := range tasks {
+		trials := p.tasks.At(i)
+		worst, why := trials.Worst(sample.Checks)
+		change, was := p.standing(i)
+		passes, _ := trials.Sum(sample.Checks)
+		basePasses, _ := was.Sum(sample.Checks)
+		s.Tasks = append(s.Tasks, result.Task{Name: worst.ID, Place: worst.Place(), Passes: int(passes), Trials: len(trials),
+			Successes: trials.Successes(), Flaky: trials.Flaky(), BasePasses: int(basePasses), BaseTrials: len(was), Change: change, Why: why})
 	}
-	s.Totals = result.Totals{Tools: len(s.Tally.Tools)}
-	s.Tasks, s.Failures = tasks(s.Runs, standings, &s.Totals), failures(s.Tally, &s.Totals)
-	s.Tools, s.Traces = tools(s.Tally), s.Tally.Traces
+	s.Failures, s.Tools, s.Traces = failures(s.Tally, &s.Totals), tools(s.Tally), s.Tally.Traces
+	s.Totals.Tools = len(s.Tally.Tools)
 	for i := range s.Traces {
-		s.Traces[i].Change = standings[s.Traces[i].Task].Change
+		if task := p.tasks.Find(s.Traces[i].Task); task >= 0 {
+			s.Traces[i].Change, _ = p.standing(task)
+		}
 	}
 	slices.SortStableFunc(s.Traces, func(a, b result.Trace) int {
 		return cmp.Or(trueFirst(!a.Passed, !b.Passed), trueFirst(a.Change == result.Broke, b.Change == result.Broke))
 	})
-	s.Tally = nil
 }
 
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
+func trace(a *sample.Attempt) result.Trace {
+	const mostCalls, mostChecks = 60, 200
+	run, checks := a.Transcript, a.Verdict.Checks
+	t := result.Trace{Index: a.Position, Task: a.ID, Place: a.Place(), Passed: a.Passed(), Error: a.Error,
+		Prompt: sample.Shown(run.Prompt, 1000), Answer: sample.Shown(run.Answer, 1000), MoreCalls: max(0, len(run.Calls)-mostCalls),
+		Steps: a.Verdict.Steps, Checks: checks[:min(len(checks), mostChecks)], Reward: run.Reward, CostUSD: a.CostUSD, LatencyMS: a.LatencyMS}
+	for _, call := range run.Calls[:min(len(run.Calls), mostCalls)] {
+		t.Calls = append(t.Calls, result.TraceCall{Name: sample.Shown(call.Name, 200), Args: sample.Shown(string(call.Args), 400),
+			Result: sample.Shown(string(call.Result), 400), Error: call.Error, LatencyMS: milliseconds(call)})
 	}
-	return 1
+	return t
 }
 
-func tasks(runs []result.Run, standings map[string]compare.TaskStanding, totals *result.Totals) []result.Task {
-	var ranked [5][]result.Task
-	for trials := range result.ByTask(runs) {
-		telling, standing := trials.Telling(), standings[trials.Task()]
-		t := result.Task{Name: telling.Task, Place: telling.Place(), Passes: trials.Passes(), Trials: len(trials),
-			Successes: trials.Successes(), Flaky: trials.Flaky(),
-			BasePasses: standing.Passes, BaseTrials: standing.Trials, Change: standing.Change, Why: telling.Reason()}
-		if t.Passes < t.Trials {
-			totals.Failing++
-			totals.FailedRuns += t.Trials - t.Passes
-		}
-		rank := slices.Index([]bool{t.Change == result.Broke, t.Flaky, t.Passes < t.Trials, t.Change == result.Fixed, true}, true)
-		if len(ranked[rank]) < ofEachRank {
-			ranked[rank] = append(ranked[rank], t)
-		}
+func milliseconds(call transcript.Call) *float64 {
+	if call.Duration == nil {
+		return nil
 	}
-	return slices.Concat(ranked[:]...)
+	return new(float64(*call.Duration) / float64(time.Millisecond))
 }
+
+func trueFirst(a, b bool) int { return count(b) - count(a) }
 
 func failures(tally *result.Tally, totals *result.Totals) []result.Failure {
 	var list []result.Failure

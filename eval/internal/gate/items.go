@@ -4,13 +4,12 @@ import (
 	"fmt"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
 // listed is how many cases a crossed limit names.
 const listed = 10
-
-func name(id, caseText string) string { return (&result.Outcome{ID: id, Text: caseText}).Name() }
 
 func addItem(f *result.Finding, item result.Item) {
 	if len(f.Items) < listed {
@@ -21,59 +20,49 @@ func addItem(f *result.Finding, item result.Item) {
 }
 
 func (j *judge) listErrored(f *result.Finding) {
-	for i := range j.Suite.Outcomes {
-		if o := &j.Suite.Outcomes[i]; o.More().Error != "" {
-			addItem(f, result.Item{ID: o.Name(), Detail: o.More().Error, Place: o.Place()})
-		}
-	}
-	for i := range j.Suite.Runs {
-		if run := &j.Suite.Runs[i]; run.Error != "" {
-			addItem(f, result.Item{ID: run.Task, Detail: run.Error, Place: run.Place()})
+	for s := range j.Suite.Samples.All {
+		if s.Error != "" {
+			addItem(f, result.Item{ID: s.Name(), Detail: s.Error, Place: s.Place()})
 		}
 	}
 }
 
-// listFailing names what pulls a metric under its floor, under the first floor crossed.
-func (j *judge) listFailing(f *result.Finding) {
-	if j.floorListing >= 0 {
+// listFailing names the tasks that pull a score's metrics under a floor, once.
+func (j *judge) listFailing(f *result.Finding, score string) {
+	if _, done := j.floorListings[score]; done {
 		return
 	}
-	j.floorListing = len(j.findings)
-	for trials := range result.ByTask(j.Suite.Runs) {
-		if run := trials.Telling(); !run.Passed {
-			detail := run.Reason()
-			if len(trials) > 1 {
-				detail = fmt.Sprintf("%d of %s passed: %s", trials.Passes(), text.Count(len(trials), "trial"), detail)
+	j.floorListings[score] = len(j.findings)
+	for _, critical := range []bool{true, false} {
+		for _, trials := range j.Suite.Samples.Tasks().All {
+			sum, scored := trials.Sum(score)
+			if !scored || sum >= float64(len(trials)) || trials[0].Critical != critical {
+				continue
 			}
-			addItem(f, result.Item{ID: run.Task, Detail: detail, Place: run.Place()})
+			worst, detail := trials.Worst(score)
+			if len(trials) > 1 {
+				detail = fmt.Sprintf("%.3g of %s passed: %s", sum, text.Count(len(trials), "trial"), detail)
+			} else if worst.Error != "" {
+				continue // it is listed as an error
+			}
+			addItem(f, result.Item{ID: worst.Name(), Detail: detail, Place: worst.Place()})
 		}
-	}
-	for _, e := range j.Suite.Examples {
-		if !e.Failing || e.Error != "" || len(f.Items) == listed {
-			continue
-		}
-		detail := e.Why
-		if e.Expected != "" && e.Expected != e.Got {
-			detail = fmt.Sprintf("expected %s, got %s", e.Expected, e.Got)
-		}
-		f.Items = append(f.Items, result.Item{ID: name(e.ID, e.Text), Detail: detail, Place: e.Place})
-	}
-	if len(j.Suite.Outcomes) > 0 {
-		f.More = j.Suite.Totals.Failing - j.Suite.Errors - len(f.Items)
 	}
 }
 
 // preferBroken drops a floor's list where the cases that broke are named: those are the ones to look at.
 func (j *judge) preferBroken() {
-	if j.floorListing >= 0 && j.Diff != nil && j.listed[&j.Diff.Broke] && j.Diff.Broke.Count > 0 {
-		j.findings[j.floorListing].Items, j.findings[j.floorListing].More = nil, 0
+	for score, i := range j.floorListings {
+		if j.Diff != nil && j.listed[j.Diff.Fell(score)] && j.Diff.Fell(score).Count > 0 {
+			j.findings[i].Items, j.findings[i].More = nil, 0
+		}
 	}
 }
 
 func (j *judge) listRerouted(f *result.Finding) {
 	impact := j.Suite.Impact
 	for _, t := range impact.Tickets[:min(len(impact.Tickets), listed)] {
-		f.Items = append(f.Items, result.Item{ID: name(t.ID, t.Text), Detail: fmt.Sprintf("%s → %s (%s)", t.Before, t.After, t.Cause), Place: t.Place})
+		f.Items = append(f.Items, result.Item{ID: sample.Name(t.ID, t.Text), Detail: fmt.Sprintf("%s → %s (%s)", t.Before, t.After, t.Cause), Place: t.Place})
 	}
 	f.More = impact.Changed - len(f.Items)
 }

@@ -4,11 +4,13 @@ package gate
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/internal/config"
-	"github.com/evalgate/evalgate/internal/metric"
+	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/eval/internal/suite"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -16,11 +18,11 @@ import (
 func exceeds(a, b float64) bool { return a-b > 1e-12*max(math.Abs(a), math.Abs(b)) }
 
 // wording is a limit as the table of metrics shows it.
-func wording(l config.Limit) string {
+func wording(l suite.Limit) string {
 	switch {
-	case l.Bound == config.Min:
+	case l.Bound == suite.Min:
 		return "≥ " + l.Metric.Unit.Format(l.Value)
-	case l.Bound == config.Max:
+	case l.Bound == suite.Max:
 		return "≤ " + l.Metric.Unit.Format(l.Value)
 	case l.Value == 0:
 		return "no " + direction(l)
@@ -28,9 +30,9 @@ func wording(l config.Limit) string {
 	return direction(l) + " ≤ " + allowance(l)
 }
 
-func direction(l config.Limit) string { return strings.TrimPrefix(string(l.Bound), "max_") }
+func direction(l suite.Limit) string { return strings.TrimPrefix(string(l.Bound), "max_") }
 
-func allowance(l config.Limit) string {
+func allowance(l suite.Limit) string {
 	if l.Relative() {
 		return metric.Number.Format(100*l.Value) + "%"
 	}
@@ -38,7 +40,7 @@ func allowance(l config.Limit) string {
 }
 
 // absolute applies a floor or a ceiling.
-func (j *judge) absolute(l config.Limit) (crossed bool) {
+func (j *judge) absolute(l suite.Limit) (crossed bool) {
 	value, known := j.Suite.Metrics[l.Metric.Name]
 	if l.Metric.Name == metric.Errors {
 		value, known = float64(j.Suite.Errors), true
@@ -47,14 +49,14 @@ func (j *judge) absolute(l config.Limit) (crossed bool) {
 		j.absent(l)
 		return false
 	}
-	if l.Bound == config.Min && !exceeds(l.Value, value) || l.Bound == config.Max && !exceeds(value, l.Value) {
+	if l.Bound == suite.Min && !exceeds(l.Value, value) || l.Bound == suite.Max && !exceeds(value, l.Value) {
 		return false
 	}
 	got, limit := l.Metric.Unit.Apart(value, l.Value)
 	f := result.Finding{Kind: result.Limit, Place: l.Place, Message: fmt.Sprintf("%s is %s, above the ceiling of %s", l.Metric.Title, got, limit)}
 	switch {
 	case l.Metric.Name == metric.Errors:
-		f.Kind, f.Message = result.Errored, fmt.Sprintf("%s of %s errored", text.Grouped(j.Suite.Errors), j.size())
+		f.Kind, f.Message = result.Errored, fmt.Sprintf("%s of %s errored", text.Grouped(j.Suite.Errors), j.Suite.Size())
 		if l.Value > 0 {
 			f.Message += ", and the gate allows " + limit
 		}
@@ -63,15 +65,15 @@ func (j *judge) absolute(l config.Limit) (crossed bool) {
 		f.Message = fmt.Sprintf("the decision changes for %s, and the gate allows %s", text.Count(int(value), "ticket"), limit)
 		j.listRerouted(&f)
 	case l.Metric.Name == metric.PassRate:
-		f.Message = fmt.Sprintf("%s of %s failed: the pass rate is %s, below the floor of %s", text.Grouped(j.failedRuns()), j.size(), got, limit)
+		f.Message = fmt.Sprintf("%s of %s failed: the pass rate is %s, below the floor of %s", text.Grouped(j.Suite.Totals.FailedRuns), j.Suite.Size(), got, limit)
 		if l.Default && j.Suite.Varies {
-			f.Hint = "Every run must pass unless the gate names another floor, as in min: {pass_rate: 0.75}."
+			f.Hint = "Every run must pass unless the gate names another floor, as in `min: {pass_rate: 0.75}`."
 		}
-		j.listFailing(&f)
-	case l.Bound == config.Min:
+		j.listFailing(&f, sample.Checks)
+	case l.Bound == suite.Min:
 		f.Message = fmt.Sprintf("%s is %s, below the floor of %s", l.Metric.Title, got, limit)
-		if l.Metric.Cases {
-			j.listFailing(&f)
+		if l.Metric.ByScore {
+			j.listFailing(&f, l.Metric.Score)
 		}
 	}
 	j.add(f, string(l.Bound), l.Metric.Name)
@@ -79,34 +81,17 @@ func (j *judge) absolute(l config.Limit) (crossed bool) {
 }
 
 // absent refuses a written limit on a metric that has no value.
-func (j *judge) absent(l config.Limit) {
+func (j *judge) absent(l suite.Limit) {
 	if l.Default || l.NeedsBaseline() && j.Diff == nil && j.New {
 		return
 	}
-	why := "the subject or the recordings do not give it"
-	switch m := l.Metric; {
-	case l.NeedsBaseline() && j.Diff == nil:
-		j.errs.Add(l.Place.Errorf("%s on %s needs a baseline: %s", l.Bound, m.Name, j.Suite.NotCompared))
+	if l.NeedsBaseline() && j.Diff == nil {
+		j.errs.Add(l.Place.Errorf("`%s` on `%s` needs a baseline. %s", l.Bound, l.Metric.Name, j.Suite.NotCompared))
 		return
-	case m.Name == metric.PriorityCompliance:
-		why = "that takes cases with a max_priority, and rules or a subject that gives a priority"
-	case m.Name == metric.DecisionsChanged:
-		why = "that takes rules, or a subject that gives a priority, here and in the baseline"
-	case m.Name == metric.VerifiedShare:
-		why = "no run reached a written assertion"
-	case m.Name == metric.RouteCoverage:
-		why = "that takes a workflow graph"
-	case m.K() > 0:
-		why = fmt.Sprintf("that takes %d trials of every task", m.K())
-	case m.Unit == metric.Share:
-		why = "no case has a label"
-	case m.Unit == metric.Dollars:
-		why = "the cost is neither recorded nor known from tokens and prices"
-		for _, note := range j.Suite.Notes {
-			if strings.HasPrefix(note, "The cost is unknown") {
-				why = "t" + strings.TrimSuffix(note[1:], ".")
-			}
-		}
 	}
-	j.errs.Add(l.Place.Errorf("the gate limits %s, which the suite %q does not have: %s", l.Metric.Name, j.Suite.Name, why))
+	advice := "Provide that, or remove the limit."
+	if i := slices.IndexFunc(j.Suite.Notes, func(note string) bool { return strings.HasPrefix(note, "The cost is unknown") }); i >= 0 && l.Metric.Unit == metric.Dollars {
+		advice = j.Suite.Notes[i]
+	}
+	j.errs.Add(l.Place.Errorf("the gate limits `%s`, which the suite %q does not have: it needs %s. %s", l.Metric.Name, j.Suite.Name, l.Metric.Needs, advice))
 }

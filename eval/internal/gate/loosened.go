@@ -7,47 +7,46 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/eval/internal/run"
+	"github.com/evalgate/evalgate/eval/internal/suite"
 	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/config"
+	"github.com/evalgate/evalgate/internal/config/load"
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/metric"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
 // edits gathers the ways in which a suite's config asks less than it did at the base.
 type edits struct {
-	base, head *run.Suite
+	base, head *suite.Suite
 	findings   []result.Finding
 }
 
 // Loosened compares a suite's config with the base's. An error means that the base's files cannot be read.
-func Loosened(base, head *run.Suite) ([]result.Finding, error) {
+func Loosened(base, head *suite.Suite) ([]result.Finding, error) {
 	e := &edits{base: base, head: head}
-	if base.OfTranscripts() != head.OfTranscripts() {
+	if base.Kind != head.Kind {
 		e.add(head.Place, "the suite changed between cases and transcripts")
 		return e.findings, nil
 	}
 	e.limits()
 	e.settings()
-	if !head.OfTranscripts() {
-		e.subject()
-	}
+	e.subject()
 	err := errors.Join(e.checks(), e.prices())
 	return e.findings, err
 }
 
 func (e *edits) add(at diag.Place, format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
-	e.findings = append(e.findings, Identify(result.Finding{Kind: result.Exam, Suite: e.head.Name, Message: message, Place: at}, message))
+	e.findings = append(e.findings, Identify(result.Finding{Kind: result.TestChange, Suite: e.head.Name, Message: message, Place: at}, message))
 }
 
 func (e *edits) limits() {
 	now := e.head.Limits()
 	var defaults []string
 	for _, was := range e.base.Limits() {
-		i := slices.IndexFunc(now, func(l config.Limit) bool { return l.Bound == was.Bound && l.Metric.Name == was.Metric.Name })
+		i := slices.IndexFunc(now, func(l suite.Limit) bool { return l.Bound == was.Bound && l.Metric.Name == was.Metric.Name })
 		switch {
 		case i < 0 && was.Default:
 			defaults = append(defaults, was.Metric.Title)
@@ -58,13 +57,13 @@ func (e *edits) limits() {
 		}
 	}
 	if defaults != nil {
-		e.add(e.head.Place, "max_drop replaces the default of no drop, and leaves out %s", strings.Join(defaults, ", "))
+		e.add(e.head.Place, "`max_drop` replaces the default (no drop) and does not name %s; add them to keep them gated", strings.Join(defaults, ", "))
 	}
 }
 
-func looser(now, was config.Limit) bool {
+func looser(now, was suite.Limit) bool {
 	switch {
-	case now.Bound == config.Min:
+	case now.Bound == suite.Min:
 		return exceeds(was.Value, now.Value)
 	case now.Relative() != was.Relative():
 		return now.Value > 0 // a percentage and an amount cannot be ranked
@@ -78,11 +77,11 @@ func (e *edits) settings() {
 		eased   bool
 		message string
 	}{
-		{head.IsVarying() && !base.IsVarying(), "the suite now counts as varying, so a small drop would pass; varies: false keeps it strict"},
-		{head.Relabel == config.RelabelReport && base.Relabel != config.RelabelReport, "relabel is now report, so a changed label would pass"},
-		{head.Trials.Value < base.Trials.Value, fmt.Sprintf("trials was lowered from %d to %d", base.Trials.Value, max(1, head.Trials.Value))},
-		{head.Task != base.Task, fmt.Sprintf("task was changed from %q to %q", base.Task, head.Task)},
-		{len(head.Replay) == 0 && len(base.Replay) > 0, "replay was removed"},
+		{head.IsVarying() && !base.IsVarying(), "the suite now counts as varying, so a small drop would pass; `varies: false` keeps it strict"},
+		{head.Relabel == config.RelabelReport && base.Relabel != config.RelabelReport, "`relabel` is now `report`, so a changed label would pass"},
+		{head.Trials.Value < base.Trials.Value, fmt.Sprintf("`trials` was lowered from %d to %d", base.Trials.Value, max(1, head.Trials.Value))},
+		{head.Task != base.Task, fmt.Sprintf("`task` was changed from %q to %q", base.Task, head.Task)},
+		{len(head.Replay) == 0 && len(base.Replay) > 0, "`replay` was removed"},
 	} {
 		if setting.eased {
 			e.add(head.Place, "%s", setting.message)
@@ -90,14 +89,14 @@ func (e *edits) settings() {
 	}
 	for _, name := range head.RequiresEnv {
 		if !slices.Contains(base.RequiresEnv, name) {
-			e.add(head.Place, "requires_env now names %s, so a fork would skip the suite", name)
+			e.add(head.Place, "`requires_env` now names %s, so a fork would skip the suite", name)
 		}
 	}
 }
 
 func (e *edits) subject() {
 	was, now := e.base.Subject, e.head.Subject
-	label := func(s *run.Suite) string { return text.Key(cmp.Or(s.Columns.Label, s.Columns.Category)) }
+	label := func(s *suite.Suite) string { return text.Key(cmp.Or(s.Columns.Label, s.Columns.Category)) }
 	switch {
 	case was.Kind() != now.Kind():
 		e.add(now.Place, "the subject was changed from %s to %s", was.Kind(), now.Kind())
@@ -113,7 +112,7 @@ func (e *edits) subject() {
 	}
 }
 
-func answersFromKey(s *run.Suite) bool {
+func answersFromKey(s *suite.Suite) bool {
 	// A file that is missing is reported where it is read.
 	predictions, _ := s.Subject.Predictions.Files(s.Dir)
 	cases, _ := s.Cases.Files(s.Dir)
@@ -121,25 +120,22 @@ func answersFromKey(s *run.Suite) bool {
 }
 
 func (e *edits) checks() error {
-	if !e.head.OfTranscripts() {
-		return nil
-	}
-	was, err := e.base.Checker()
+	was, err := e.base.Terms()
 	if err != nil {
 		return err
 	}
-	now, err := e.head.Checker()
+	now, err := e.head.Terms()
 	if err != nil {
 		return nil //nolint:nilerr // head's fault, which its evaluation reports
 	}
 	kept, byName := map[[2]string]bool{}, map[string]check.Term{}
-	for _, term := range now.Terms() {
+	for _, term := range now {
 		kept[[2]string{term.Name, term.Value}], byName[term.Name] = true, term
 	}
-	f := result.Finding{Kind: result.Exam, Suite: e.head.Name, Place: e.head.Place}
+	f := result.Finding{Kind: result.TestChange, Suite: e.head.Name, Place: e.head.Place}
 	var identity []string
 	named := map[string]bool{}
-	for _, term := range was.Terms() {
+	for _, term := range was {
 		if kept[[2]string{term.Name, term.Value}] {
 			continue
 		}
@@ -164,10 +160,10 @@ func (e *edits) checks() error {
 	}
 	// What took their place is part of the change: rewriting it again is a later one.
 	had := map[string]bool{}
-	for _, term := range was.Terms() {
+	for _, term := range was {
 		had[term.Name] = true
 	}
-	for _, term := range now.Terms() {
+	for _, term := range now {
 		if !had[term.Name] {
 			identity = append(identity, term.Name, term.Value)
 		}
@@ -180,18 +176,18 @@ func (e *edits) prices() error {
 	if e.base.Prices == nil && e.head.Prices == nil {
 		return nil
 	}
-	was, err := e.base.PriceTable()
+	was, err := load.Prices(e.base.Suite)
 	if err != nil {
 		return err
 	}
-	now, err := e.head.PriceTable()
+	now, err := load.Prices(e.head.Suite)
 	if err != nil {
 		return nil //nolint:nilerr // head's fault, which its evaluation reports
 	}
 	// A first price can still undercut an embedded one, which matters once cost is gated.
-	gated := slices.ContainsFunc(e.base.Limits(), func(l config.Limit) bool { return l.Metric.Unit == metric.Dollars })
+	gated := slices.ContainsFunc(e.base.Limits(), func(l suite.Limit) bool { return l.Metric.Unit == metric.Dollars })
 	if was.Fingerprint() != now.Fingerprint() && (was.Fingerprint() != "" || gated) {
-		e.findings = append(e.findings, Identify(result.Finding{Kind: result.Exam, Suite: e.head.Name, Place: e.head.Place,
+		e.findings = append(e.findings, Identify(result.Finding{Kind: result.TestChange, Suite: e.head.Name, Place: e.head.Place,
 			Message: "the prices were edited"}, "prices", now.Fingerprint()))
 	}
 	return nil

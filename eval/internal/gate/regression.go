@@ -7,10 +7,11 @@ import (
 	"strconv"
 
 	"github.com/evalgate/evalgate/eval/internal/compare"
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/eval/internal/stats"
-	"github.com/evalgate/evalgate/internal/config"
-	"github.com/evalgate/evalgate/internal/metric"
+	"github.com/evalgate/evalgate/eval/internal/suite"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -19,7 +20,7 @@ import (
 const sideAlpha = 0.005
 
 // relative applies max_drop or max_growth.
-func (j *judge) relative(l config.Limit, row *result.Row) (crossed bool) {
+func (j *judge) relative(l suite.Limit, row *result.Row) (crossed bool) {
 	m := l.Metric
 	if _, known := j.Suite.Metrics[m.Name]; j.Diff == nil || !known && !l.Default {
 		j.absent(l)
@@ -44,10 +45,10 @@ func (j *judge) relative(l config.Limit, row *result.Row) (crossed bool) {
 	identity := []string{m.Name}
 	if j.Suite.Varies || j.Suite.OwnTimings && m.Unit == metric.Milliseconds {
 		level := stats.Alpha
-		if l.Default && m.Name != mainMetric(j.Suite) {
+		if l.Default && m.Name != j.Suite.Terms().Main {
 			level = sideAlpha
 		}
-		chance := j.Diff.Chance(m)
+		chance := m.Chance(j.Diff.Pairs)
 		if row.Noise = chance > level; row.Noise {
 			return false
 		}
@@ -55,14 +56,11 @@ func (j *judge) relative(l config.Limit, row *result.Row) (crossed bool) {
 	} else if m.Unit != metric.Milliseconds {
 		identity = append(identity, j.cause(m, before, after))
 	}
-	switch m.Name {
-	case metric.Accuracy, metric.MacroF1, metric.WeightedF1, metric.PassRate:
-		if !j.listed[&j.Diff.Broke] {
+	if fell := j.Diff.Fell(m.Score); m.ByScore {
+		if m.Score == j.Suite.Terms().Main && !j.listed[fell] {
 			f.Message += "; " + flips(j.Suite)
 		}
-		j.list(&f, &j.Diff.Broke)
-	case metric.PriorityCompliance:
-		j.list(&f, &j.Diff.Late)
+		j.list(&f, fell)
 	}
 	j.add(f, identity...)
 	return true
@@ -71,10 +69,8 @@ func (j *judge) relative(l config.Limit, row *result.Row) (crossed bool) {
 // cause identifies a drop by the cases behind it where there are such, since its size moves with the base.
 func (j *judge) cause(m metric.Metric, before, after float64) string {
 	switch {
-	case m.Name == metric.PriorityCompliance:
-		return j.Diff.Late.Digest
-	case m.HigherIsBetter && j.Diff.Broke.Count > 0:
-		return j.Diff.Broke.Digest
+	case m.HigherIsBetter && j.Diff.Fell(m.Score).Count > 0:
+		return j.Diff.Fell(m.Score).Digest
 	case before == 0:
 		return strconv.FormatFloat(after, 'g', 2, 64)
 	}
@@ -82,17 +78,17 @@ func (j *judge) cause(m metric.Metric, before, after float64) string {
 }
 
 // uncompared handles a limit on a metric that one side lacks on what both have.
-func (j *judge) uncompared(l config.Limit) (crossed bool) {
+func (j *judge) uncompared(l suite.Limit) (crossed bool) {
 	name := l.Metric.Name
 	_, had := j.Diff.Before[name]
-	isNew := j.Base != nil && !slices.ContainsFunc(j.Base.Limits(), func(b config.Limit) bool { return b.Bound == l.Bound && b.Metric.Name == name })
+	isNew := j.Base != nil && !slices.ContainsFunc(j.Base.Limits(), func(b suite.Limit) bool { return b.Bound == l.Bound && b.Metric.Name == name })
 	switch {
 	case had:
 		j.add(result.Finding{Kind: result.Regression, Place: l.Place, Message: l.Metric.Title + " was measured in the baseline, and no longer is"}, name, "lost")
 		return true
 	case l.Default || isNew || j.Diff.Counts.Shared == 0 && j.Diff.Removed.Count > 0:
 	case j.Suite.OwnTimings && l.Metric.Unit == metric.Milliseconds:
-		j.errs.Add(l.Place.Errorf("the baseline has no %s, since a committed one leaves out evalgate's own timings; limit it under max", name))
+		j.errs.Add(l.Place.Errorf("the baseline has no %s, since a committed one leaves out evalgate's own timings; limit it under `max` instead", name))
 	default:
 		j.errs.Add(l.Place.Errorf("the baseline has no %s to compare with; refresh it with `evalgate baseline`", name))
 	}
@@ -115,9 +111,9 @@ func movement(m metric.Metric, before, after float64) string {
 // flips words a comparison: "79 cases broke, 24 were fixed".
 func flips(s *result.Suite) string {
 	c := s.Comparison
-	broke := text.Count(c.Broke, unit(s)) + " broke"
+	broke := text.Count(c.Broke, s.Terms().Task) + " broke"
 	if c.Broke == 0 {
-		broke = "no " + unit(s) + " broke"
+		broke = "no " + s.Terms().Task + " broke"
 	}
 	switch c.Fixed {
 	case 0:
@@ -130,26 +126,25 @@ func flips(s *result.Suite) string {
 
 // decisive fails the cases and tasks that no gain elsewhere makes up for.
 func (j *judge) decisive() {
-	if j.Diff == nil || j.Diff.Decisive.Count == 0 {
+	if j.Diff == nil {
 		return
 	}
-	group := &j.Diff.Decisive
-	f := result.Finding{Kind: result.Regression, Message: text.Count(group.Count, "critical case") + " broke"}
-	switch {
-	case j.Suite.Kind == result.OfCases:
-	case j.Suite.Varies:
-		f.Message = text.Count(group.Count, "task") + " went from every trial passing to none"
-	case j.listed[&j.Diff.Broke]:
-		return // the drop in the pass rate lists the same tasks
-	default:
-		f.Message = text.Count(group.Count, "task") + " passed in the baseline and not now"
+	add := func(group *compare.Group, noun, what string) {
+		if group.Count > 0 {
+			f := result.Finding{Kind: result.Regression, Message: text.Count(group.Count, noun) + " " + what}
+			j.list(&f, group)
+			j.add(f, "decisive", noun, group.Digest)
+		}
 	}
-	j.list(&f, group)
-	j.add(f, "decisive", group.Digest)
-	if j.Suite.Kind == result.OfCases {
-		// A critical case leads the reasons.
-		last := len(j.findings) - 1
-		j.findings = append(j.findings[last:last+1:last+1], j.findings[:last]...)
+	// A critical case leads the reasons.
+	others := j.findings
+	j.findings = nil
+	add(&j.Diff.Critical, "critical case", "broke")
+	j.findings = append(j.findings, others...)
+	if j.Suite.Varies {
+		add(&j.Diff.Tasks, "task", "went from every trial passing to none")
+	} else if !j.listed[j.Diff.Fell(sample.Checks)] { // else the drop in the pass rate lists the same tasks
+		add(&j.Diff.Tasks, "task", "passed in the baseline and not now")
 	}
 }
 

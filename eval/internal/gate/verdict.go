@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/internal/metric"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -19,7 +19,7 @@ func Decide(r *result.Result, accepts func(result.Finding) bool) {
 		f.Accepted = f.Kind.Acceptable() && accepts != nil && accepts(*f)
 	}
 	rank := func(f result.Finding) int {
-		i := slices.Index([]result.Kind{result.Errored, result.Regression, result.Limit, result.Exam, result.NoBase}, f.Kind)
+		i := slices.Index([]result.Kind{result.Errored, result.Regression, result.Limit, result.TestChange, result.NoBase}, f.Kind)
 		if f.Accepted {
 			i += 100
 		}
@@ -61,9 +61,9 @@ func more(n int, noun string) string {
 
 // Figure words a suite's main metric: "accuracy 91.2% on 3,080 cases".
 func Figure(s *result.Suite) string {
-	m := metric.Named(mainMetric(s))
+	m := metric.Named(s.Terms().Main)
 	if value, known := s.Metrics[m.Name]; known {
-		return fmt.Sprintf("%s %s on %s", m.Title, m.Unit.Format(value), text.Count(s.Cases, runOrCase(s)))
+		return fmt.Sprintf("%s %s on %s", m.Title, m.Unit.Format(value), s.Size())
 	}
 	return text.Count(s.Cases, "unlabelled ticket")
 }
@@ -74,6 +74,7 @@ func Standing(s *result.Suite) string {
 		return "not evaluated"
 	}
 	summary := Figure(s)
+	_, measured := s.Metrics[s.Terms().Main]
 	var parts []string
 	if s.Impact != nil && len(s.Impact.Summary) > 0 {
 		parts = append(parts, s.Impact.Summary[0])
@@ -81,9 +82,9 @@ func Standing(s *result.Suite) string {
 	switch {
 	case s.Comparison == nil:
 		parts = append(parts, summary, "not compared")
-	case len(s.Labels) == 0 && s.Kind == result.OfCases && parts == nil:
+	case !measured && parts == nil:
 		parts = append(parts, summary, "no decision changed")
-	case len(s.Labels) == 0 && s.Kind == result.OfCases:
+	case !measured:
 		parts = append(parts, summary)
 	default:
 		parts = append(parts, summary, flips(s))

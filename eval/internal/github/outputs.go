@@ -13,10 +13,10 @@ import (
 	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/job"
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/report"
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/internal/githubrunner"
-	"github.com/evalgate/evalgate/internal/metric"
 )
 
 // summaryLimit is the size past which GitHub drops a step's summary whole.

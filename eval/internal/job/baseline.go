@@ -7,19 +7,19 @@ import (
 
 	"github.com/evalgate/evalgate/eval/internal/compare"
 	"github.com/evalgate/evalgate/eval/internal/gate"
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/eval/internal/run"
+	"github.com/evalgate/evalgate/eval/internal/subject"
+	"github.com/evalgate/evalgate/eval/internal/suite"
 	"github.com/evalgate/evalgate/internal/atomicfile"
-	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/metric"
 )
 
 // Refresh writes the committed baseline, and says how it moved. It evaluates
 // the suites, unless from names a results.json that already holds them.
 func Refresh(ctx context.Context, c *console.Console, configPath, from string) error {
-	cfg, err := config.Load(configPath)
+	cfg, err := suite.Load(configPath)
 	if err != nil {
 		return err
 	}
@@ -35,8 +35,8 @@ func Refresh(ctx context.Context, c *console.Console, configPath, from string) e
 	}
 	j := &job{console: c}
 	fresh := &result.Result{Format: result.Format, Passed: true}
-	for _, suite := range cfg.Suites {
-		s, err := j.forBaseline(ctx, run.Open(suite), source)
+	for _, named := range cfg.Suites {
+		s, err := j.forBaseline(ctx, suite.Open(named), source)
 		j.errs.Add(err)
 		fresh.Suites = append(fresh.Suites, s)
 	}
@@ -61,24 +61,24 @@ func Refresh(ctx context.Context, c *console.Console, configPath, from string) e
 	return nil
 }
 
-func (j *job) forBaseline(ctx context.Context, suite *run.Suite, source *stored) (*result.Suite, error) {
-	s := source.suite(suite.Blank())
+func (j *job) forBaseline(ctx context.Context, head *suite.Suite, source *stored) (*result.Suite, error) {
+	s := source.suite(head.Blank())
 	switch {
 	case source == nil:
 		var err error
-		if s, err = j.evaluate(ctx, suite, run.Options{Compared: true}); err != nil {
+		if s, err = j.evaluate(ctx, head, suite.Options{Env: subject.Env{Compared: true}}); err != nil {
 			return nil, err
 		}
-		if err = suite.Measure(s); err != nil {
+		if err = head.Measure(s); err != nil {
 			return nil, err
 		}
 	case s == nil:
-		return nil, diag.Place{File: source.name}.Errorf("it has no result for the suite %q", suite.Name)
+		return nil, diag.Place{File: source.name}.Errorf("it has no result for the suite %q", head.Name)
 	}
 	// An errored case would count as failing already, so that nothing could break it.
-	for _, l := range suite.Limits() {
+	for _, l := range head.Limits() {
 		if l.Metric.Name == metric.Errors && float64(s.Errors) > l.Value {
-			return nil, suite.Place.Errorf("%d of the suite %q errored, so this is no baseline; `evalgate run` shows why", s.Errors, suite.Name)
+			return nil, head.Place.Errorf("%s errored in the suite %q, so it cannot be a baseline; `evalgate run` shows why", s.Part(s.Errors), head.Name)
 		}
 	}
 	return s, nil

@@ -7,11 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime"
 	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/eval/internal/run"
+	"github.com/evalgate/evalgate/eval/internal/suite"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/diag"
@@ -43,9 +42,6 @@ type job struct {
 // Run evaluates, writes the reports and prints the short form. Whatever keeps
 // it from judging is in the result, whose verdict is then Error.
 func Run(ctx context.Context, c *console.Console, o Options) *result.Result {
-	// Streaming keeps the heap so small that it would be collected constantly. This counts
-	// as heap, and takes no memory, since it is never touched.
-	defer runtime.KeepAlive(make([]byte, 32<<20))
 	j := &job{Options: o, console: c, result: &result.Result{Format: result.Format}}
 	j.errs.Add(j.run(ctx))
 	if ctx.Err() != nil {
@@ -66,7 +62,7 @@ func Fail(c *console.Console, o Options, err error) *result.Result {
 
 func (j *job) run(ctx context.Context) error {
 	var configErr error
-	j.config, configErr = config.Load(j.Config)
+	j.config, configErr = suite.Load(j.Config)
 	if err := j.clear(); err != nil {
 		return err
 	}
@@ -95,7 +91,7 @@ func (j *job) run(ctx context.Context) error {
 		}
 	}
 	for _, cfg := range j.config.Suites {
-		j.result.Suites = append(j.result.Suites, j.gateSuite(ctx, run.Open(cfg), refs, merged))
+		j.result.Suites = append(j.result.Suites, j.gateSuite(ctx, suite.Open(cfg), refs, merged))
 	}
 	j.result.Findings = append(j.result.Findings, refs.removals(j.config)...)
 	j.result.SideBySide = sideBySide(j.result.Suites)
@@ -103,7 +99,7 @@ func (j *job) run(ctx context.Context) error {
 }
 
 // evaluate gives a suite's outcomes. On a fork, one that needs secrets only lists its cases.
-func (j *job) evaluate(ctx context.Context, s *run.Suite, o run.Options) (*result.Suite, error) {
+func (j *job) evaluate(ctx context.Context, s *suite.Suite, o suite.Options) (*result.Suite, error) {
 	o.Console = j.console
 	var unset []string
 	for _, name := range s.RequiresEnv {
@@ -117,7 +113,7 @@ func (j *job) evaluate(ctx context.Context, s *run.Suite, o run.Options) (*resul
 	if !j.Fork {
 		return s.Blank(), s.Place.Errorf("the suite %q requires %s, which is not set", s.Name, strings.Join(unset, " and "))
 	}
-	o.ExamOnly = true
+	o.ListOnly = true
 	r, err := s.Evaluate(ctx, o)
 	if errors.Is(err, config.ErrNoMatch) { // what the secrets would have recorded
 		r, err = s.Blank(), nil

@@ -6,8 +6,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/evalgate/evalgate/eval/internal/evidence"
+	"github.com/evalgate/evalgate/eval/internal/grade"
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/eval/internal/run"
+	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/eval/internal/subject"
+	"github.com/evalgate/evalgate/eval/internal/suite"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/yamlfile"
@@ -29,7 +33,7 @@ func (j *job) merge() (*result.Result, error) {
 			}
 			parts = append(parts, part)
 		}
-		s, err := join(run.Open(cfg).Blank(), parts)
+		s, err := join(suite.Open(cfg), parts)
 		if err != nil {
 			return nil, err
 		}
@@ -52,21 +56,21 @@ func (j *job) readShards() ([]*stored, error) {
 	var shards []*stored
 	var first *stored
 	for _, path := range j.shardFiles(&errs) {
-		r, err := result.Read(path)
+		r, err := result.Read(path, grade.Again)
 		at := diag.Place{File: path}
 		switch {
 		case err != nil:
 			errs.Add(err)
 		case r.Shard == nil || r.Shard.Index < 1 || r.Shard.Index > r.Shard.Count || r.Shard.Count > maxShards:
-			errs.Add(at.Errorf("this is no shard; merge takes the results of `evalgate run --shard I/N`"))
+			errs.Add(at.Errorf("this is not a shard's result; `merge` takes the results of `evalgate run --shard I/N`"))
 		case len(r.Errors) > 0:
 			errs.Add(at.Errorf("shard %d/%d could not be evaluated: %s", r.Shard.Index, r.Shard.Count, r.Errors[0].Message))
 		case r.Shard.Config != own:
-			errs.Add(at.Errorf("this shard is foreign: it was made with another %s, or another version of evalgate", j.Config))
+			errs.Add(at.Errorf("this shard was made with another %s or another version of evalgate; run it again", j.Config))
 		case whole && r.Shard.Inputs != inputs:
-			errs.Add(at.Errorf("this shard is foreign: it was made from other inputs than those here"))
+			errs.Add(at.Errorf("this shard was made from other inputs than those here; run it again"))
 		case first != nil && (r.Shard.Inputs != first.Shard.Inputs || r.Shard.Count != first.Shard.Count):
-			errs.Add(at.Errorf("this shard is foreign: it was made from other inputs, or as one of another count, than %s", first.name))
+			errs.Add(at.Errorf("this shard was made from other inputs, or with another number of shards, than %s; run it again", first.name))
 		case first != nil && shards[r.Shard.Index-1] != nil:
 			errs.Add(at.Errorf("shard %d/%d is repeated; it is also in %s", r.Shard.Index, r.Shard.Count, shards[r.Shard.Index-1].name))
 		default:
@@ -105,44 +109,33 @@ func (j *job) shardFiles(errs *diag.List) []string {
 	return all
 }
 
-func join(s *result.Suite, parts []*result.Suite) (*result.Suite, error) {
+func join(head *suite.Suite, parts []*result.Suite) (*result.Suite, error) {
+	s := head.Blank()
 	var tallies []*result.Tally
 	for _, part := range parts {
 		s.Cases, s.OwnTimings, tallies = s.Cases+part.Cases, s.OwnTimings || part.OwnTimings, append(tallies, part.Tally)
 		for _, note := range part.Notes {
-			if !slices.Contains(s.Notes, note) {
-				s.Notes = append(s.Notes, note)
-			}
+			s.Notef("%s", note)
 		}
 		if part.NotEvaluated != "" {
 			s.NotEvaluated = part.NotEvaluated
 		}
 	}
-	if s.Kind == result.OfTranscripts {
-		s.Tally, s.Runs = run.JoinTallies(tallies), make([]result.Run, 0, s.Cases)
-	} else {
-		s.Outcomes = make([]result.Outcome, 0, s.Cases)
-	}
+	s.Tally = evidence.JoinTallies(tallies)
 	for position := range s.Cases {
-		switch part, i := parts[position%len(parts)], position/len(parts); {
-		case s.Kind == result.OfCases && i < len(part.Outcomes):
-			s.Outcomes = append(s.Outcomes, part.Outcomes[i])
-		case s.Kind == result.OfTranscripts && i < len(part.Runs):
-			s.Runs = append(s.Runs, part.Runs[i])
-		default:
-			return nil, fmt.Errorf("the shards of the suite %q do not fit together: shard %d is short", s.Name, position%len(parts)+1)
+		part, i := parts[position%len(parts)], position/len(parts)
+		if i >= part.Samples.Len() || part.Kind != s.Kind {
+			return nil, fmt.Errorf("the shards of the suite %q do not fit together: shard %d is short; run it again", s.Name, position%len(parts)+1)
 		}
+		s.Samples.Add(*part.Samples.At(i))
 	}
-	// Indexing numbers the repeats of a text again.
-	result.NewIndex(s.Outcomes, func(_, _ *result.Outcome) {})
-	return s, nil
+	return s, head.CheckIDs(s)
 }
 
 // needLabels refuses what an unsharded run would: a shard cannot know that no comparison will follow.
-func needLabels(suite *run.Suite, s *result.Suite, compared bool) error {
-	i := slices.IndexFunc(s.Outcomes, func(o result.Outcome) bool { return o.Expected == "" && o.MaxPriority == 0 })
-	if i < 0 || compared || suite.Labelled != nil {
-		return nil
+func needLabels(head *suite.Suite, s *result.Suite, compared bool) error {
+	if one := s.Samples.Find(func(s *sample.Sample) bool { return s.Label == "" && s.MaxPriority == 0 }); one != nil && head.NeedsLabels(compared) {
+		return subject.NoLabel(one.Place())
 	}
-	return s.Outcomes[i].Place().Errorf("this case has no label; give it one, or set labelled: false on the suite")
+	return nil
 }

@@ -10,8 +10,10 @@ import (
 	"github.com/evalgate/evalgate/eval/internal/compare"
 	"github.com/evalgate/evalgate/eval/internal/gate"
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/eval/internal/run"
+	"github.com/evalgate/evalgate/eval/internal/subject"
+	"github.com/evalgate/evalgate/eval/internal/suite"
 	"github.com/evalgate/evalgate/internal/config"
+	"github.com/evalgate/evalgate/internal/config/load"
 )
 
 // reference is what one suite is compared with.
@@ -22,9 +24,9 @@ type reference struct {
 	whyNot   string
 	isNew    bool // no baseline could exist
 
-	was      *run.Suite    // the suite as the base's config has it
+	was      *suite.Suite  // the suite as the base's config has it
 	listing  *result.Suite // the base's cases, without answers
-	options  run.Options   // for evaluating head
+	options  suite.Options // for evaluating head
 	findings []result.Finding
 }
 
@@ -34,22 +36,22 @@ func (ref *reference) take(b *stored, head *result.Suite) {
 	}
 }
 
-func (r *references) forSuite(ctx context.Context, suite *run.Suite) *reference {
-	head := suite.Blank()
-	ref := &reference{options: run.Options{Compared: r.tree != nil || r.given != nil || r.own != nil}}
+func (r *references) forSuite(ctx context.Context, head *suite.Suite) *reference {
+	blank := head.Blank()
+	ref := &reference{options: suite.Options{Env: subject.Env{Compared: r.tree != nil || r.given != nil || r.own != nil}}}
 	if r.tree != nil {
-		r.fromBase(ctx, suite, ref)
+		r.fromBase(ctx, head, ref)
 		return ref
 	}
 	baseline := cmp.Or(r.given, r.own)
-	if ref.take(baseline, head); baseline == nil {
-		ref.whyNot = "There is no baseline. Pass --base REF or --baseline FILE, or commit one with `evalgate baseline`."
+	if ref.take(baseline, blank); baseline == nil {
+		ref.whyNot = "There is no baseline. Pass `--base REF` or `--baseline FILE`, or commit one with `evalgate baseline`."
 		return ref
 	}
 	ref.whyNot = fmt.Sprintf("The baseline %s has no result for this suite. Refresh it with `evalgate baseline`.", baseline.name)
-	was := baseline.Suite(suite.Name)
+	was := baseline.Suite(head.Name)
 	if ref.isNew = was == nil; was != nil && was.Kind != head.Kind {
-		ref.findings = append(ref.findings, gate.Removed("suite of "+was.Kind, suite.Name))
+		ref.findings = append(ref.findings, gate.Removed("suite of "+was.Kind, head.Name))
 		ref.isNew = true
 	}
 	return ref
@@ -57,42 +59,42 @@ func (r *references) forSuite(ctx context.Context, suite *run.Suite) *reference 
 
 // fromBase takes the first there is of: the base's committed baseline, its tree
 // evaluated, --baseline, and a baseline that this change commits.
-func (r *references) fromBase(ctx context.Context, suite *run.Suite, ref *reference) {
-	head := suite.Blank()
+func (r *references) fromBase(ctx context.Context, head *suite.Suite, ref *reference) {
+	blank := head.Blank()
 	switch {
 	case r.config == nil && len(r.findings) > 0:
 		ref.isNew, ref.whyNot = true, fmt.Sprintf("%s has no config to compare with.", r.name)
 	case r.config == nil:
 		ref.isNew, ref.whyNot = true, fmt.Sprintf("There is no base: %s does not use evalgate yet. The next change will be compared with this one.", r.name)
-	case !hasSuite(r.config, suite.Name):
+	case !hasSuite(r.config, head.Name):
 		ref.isNew, ref.whyNot = true, fmt.Sprintf("This suite is new since %s.", r.name)
 	}
 	if ref.isNew {
-		ref.take(r.given, head)
+		ref.take(r.given, blank)
 		return
 	}
-	cfg, _ := r.config.Suite(suite.Name)
-	ref.was = run.Open(cfg)
+	cfg, _ := r.config.Suite(head.Name)
+	ref.was = suite.Open(cfg)
 	var err error
-	ref.findings, err = gate.Loosened(ref.was, suite)
-	if cfg.OfTranscripts() != suite.OfTranscripts() {
+	ref.findings, err = gate.Loosened(ref.was, head)
+	if ref.was.Kind != head.Kind {
 		ref.isNew, ref.whyNot = true, fmt.Sprintf("This suite was of another kind at %s.", r.name)
 		return
 	}
-	ref.take(r.committed, head)
+	ref.take(r.committed, blank)
 	if err == nil {
 		err = r.evaluateBase(ctx, ref)
 	}
 	if err != nil {
-		ref.findings = append(ref.findings, r.brokenBase(suite.Name, err))
+		ref.findings = append(ref.findings, r.brokenBase(head.Name, err))
 		ref.isNew, ref.whyNot = true, fmt.Sprintf("The suite cannot be evaluated at %s.", r.name)
 	}
-	r.checkOwnBaseline(suite, ref)
-	ref.take(r.given, head)
-	if ref.baseline == nil && r.own.suite(head) != nil {
-		ref.take(&stored{r.own.Result, r.own.name + ", which this change adds"}, head)
-		if slices.ContainsFunc(cfg.Limits(), func(l config.Limit) bool { return l.NeedsBaseline() && !l.Default }) {
-			ref.findings = append(ref.findings, r.brokenBase(suite.Name, errNoStoredBaseline))
+	r.checkOwnBaseline(head, ref)
+	ref.take(r.given, blank)
+	if ref.baseline == nil && r.own.suite(blank) != nil {
+		ref.take(&stored{r.own.Result, r.own.name + ", which this change adds"}, blank)
+		if slices.ContainsFunc(ref.was.Limits(), func(l suite.Limit) bool { return l.NeedsBaseline() && !l.Default }) {
+			ref.findings = append(ref.findings, r.brokenBase(head.Name, errNoStoredBaseline))
 		}
 	}
 	r.applyBaseToHead(ref)
@@ -101,12 +103,12 @@ func (r *references) fromBase(ctx context.Context, suite *run.Suite, ref *refere
 // evaluateBase runs the base's suite if the commit determines it and no baseline is committed, and else lists its cases.
 func (r *references) evaluateBase(ctx context.Context, ref *reference) error {
 	was := ref.was
-	if !r.holds(was, slices.Concat(was.Cases, was.Transcripts)) {
-		ref.whyNot = needsStored(fmt.Sprintf("its %s are not committed at %s", was.Blank().Kind, r.name))
+	if !r.holds(was, was.CaseFiles) {
+		ref.whyNot = needsStored(fmt.Sprintf("its %s are not committed at %s", was.Kind, r.name))
 		return nil
 	}
 	open := r.undetermined(was)
-	s, err := was.Evaluate(ctx, run.Options{Console: r.console, Compared: true, ExamOnly: open != "" || ref.baseline != nil})
+	s, err := was.Evaluate(ctx, suite.Options{Env: subject.Env{Console: r.console, Compared: true}, ListOnly: open != "" || ref.baseline != nil})
 	switch {
 	case err != nil:
 	case open == "" && ref.baseline == nil:
@@ -118,51 +120,37 @@ func (r *references) evaluateBase(ctx context.Context, ref *reference) error {
 }
 
 func needsStored(why string) string {
-	return "The base cannot be run again, since " + why + ". Commit a baseline with `evalgate baseline`, or pass the base's results.json as --baseline."
+	return "The base cannot be run again, since " + why + ". Commit a baseline with `evalgate baseline`, or pass the base's results.json as `--baseline`."
 }
 
 // undetermined says what of a suite's answers lies outside the base commit, or "".
-func (r *references) undetermined(s *run.Suite) string {
-	switch {
-	case len(s.Replay) > 0:
-		return "it replays against a command"
-	case s.OfTranscripts():
-		return ""
-	case s.Subject.Hosted() != nil:
-		return "the subject is a hosted model"
-	case s.Subject.External():
-		return "the subject is a command, which may use this change's installed code"
-	case !r.holds(s, s.Subject.Predictions):
-		return "its predictions are not committed"
+func (r *references) undetermined(s *suite.Suite) string {
+	if s.Outside != "" {
+		return s.Outside
 	}
-	files := []string{s.RulesPath()}
-	if builtin := s.Subject.Builtin; builtin != nil {
-		files = append(files, config.Resolve(s.Dir, builtin.Model), config.Resolve(s.Dir, builtin.Terms))
-	}
-	for _, path := range files {
-		if path != "" && !r.tree.Holds(path) {
-			return r.tree.Plain(path) + " is not committed"
+	for _, path := range s.Files {
+		if !r.holds(s, config.Paths{path}) {
+			return path.Value + " is not committed"
 		}
 	}
 	return ""
 }
 
-func (r *references) holds(s *run.Suite, paths config.Paths) bool {
+func (r *references) holds(s *suite.Suite, paths config.Paths) bool {
 	files, err := paths.Files(s.Dir)
 	return err == nil && !slices.ContainsFunc(files, func(path string) bool { return !r.tree.Holds(path) })
 }
 
 // checkOwnBaseline holds the baseline that head commits to the base's, since the next change will be judged by it.
-func (r *references) checkOwnBaseline(suite *run.Suite, ref *reference) {
+func (r *references) checkOwnBaseline(head *suite.Suite, ref *reference) {
 	if r.own == nil || ref.baseline == nil {
 		return
 	}
 	switch own := r.own.suite(ref.baseline); {
 	case own != nil:
-		options := compare.Options{Varies: suite.IsVarying(), Rescore: suite.Relabel == config.RelabelReport}
-		ref.findings = append(ref.findings, gate.WorseBaseline(suite.Suite, own, compare.Suites(ref.baseline, own, options))...)
+		ref.findings = append(ref.findings, gate.WorseBaseline(head, own, compare.Suites(ref.baseline, own, comparing(head)))...)
 	case ref.stored:
-		ref.findings = append(ref.findings, gate.Removed("committed baseline of the suite", suite.Name))
+		ref.findings = append(ref.findings, gate.Removed("committed baseline of the suite", head.Name))
 	}
 }
 
@@ -171,12 +159,12 @@ func (r *references) checkOwnBaseline(suite *run.Suite, ref *reference) {
 // checks, so that a new check is no regression.
 func (r *references) applyBaseToHead(ref *reference) {
 	was := ref.was
-	if was.OfTranscripts() && ref.baseline != nil && len(ref.findings) == 0 {
-		ref.options.BaseChecker, _ = was.Checker() // its error is among the findings
+	if ref.baseline != nil && len(ref.findings) == 0 {
+		ref.options.Base = was.Suite
 	}
-	if !was.OfTranscripts() && ref.baseline == nil && r.tree.Holds(was.RulesPath()) {
+	if ref.baseline == nil && r.tree.Holds(was.RulesPath()) {
 		var err error
-		if ref.options.BaseRules, err = was.Policy(); err != nil {
+		if ref.options.BaseRules, err = load.Rules(was.Suite); err != nil {
 			ref.findings = append(ref.findings, r.brokenBase(was.Name, err))
 		}
 	}

@@ -12,8 +12,9 @@ import (
 
 	"github.com/evalgate/evalgate/eval/internal/base"
 	"github.com/evalgate/evalgate/eval/internal/gate"
+	"github.com/evalgate/evalgate/eval/internal/grade"
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/eval/internal/run"
+	"github.com/evalgate/evalgate/eval/internal/suite"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/diag"
@@ -37,16 +38,16 @@ func (b *stored) suite(s *result.Suite) *result.Suite {
 }
 
 func readBaseline(path, name string) (*stored, error) {
-	r, err := result.Read(path)
+	r, err := result.Read(path, grade.Again)
 	switch at := (diag.Place{File: path}); {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, at.Errorf("the baseline is missing; `evalgate baseline` writes the config's, and any run's results.json serves as --baseline")
+		return nil, at.Errorf("the baseline is missing; write it with `evalgate baseline`, or pass any run's results.json as `--baseline`")
 	case err != nil:
 		return nil, err
 	case r.Shard != nil:
-		return nil, at.Errorf("this is shard %d/%d, and no baseline; use the result of `evalgate merge`", r.Shard.Index, r.Shard.Count)
+		return nil, at.Errorf("this is shard %d/%d, which cannot be a baseline; use the result of `evalgate merge`", r.Shard.Index, r.Shard.Count)
 	case !slices.ContainsFunc(r.Suites, func(s *result.Suite) bool { return s.Cases > 0 }):
-		return nil, at.Errorf("the run that wrote this evaluated nothing, so it is no baseline")
+		return nil, at.Errorf("the run that wrote this evaluated nothing, so it cannot be a baseline; use another run's results")
 	}
 	return &stored{r, filepath.ToSlash(name)}, nil
 }
@@ -106,7 +107,7 @@ func (r *references) checkOut(ctx context.Context, j *job) (err error) {
 	}
 	path := r.tree.Twin(j.Config)
 	for _, other := range deleted {
-		was, err := config.Load(other)
+		was, err := suite.Load(other)
 		switch {
 		case err != nil || other == path:
 		case path == "" && j.config != nil && sharesSuite(was, j.config):
@@ -118,7 +119,7 @@ func (r *references) checkOut(ctx context.Context, j *job) (err error) {
 	if path == "" {
 		return nil
 	}
-	if r.config, err = config.Load(path); err == nil && r.tree.Holds(r.config.BaselinePath()) {
+	if r.config, err = suite.Load(path); err == nil && r.tree.Holds(r.config.BaselinePath()) {
 		r.committed, err = readBaseline(r.config.BaselinePath(), r.tree.Plain(r.config.BaselinePath())+" at "+r.name)
 	}
 	if err != nil {
@@ -139,7 +140,7 @@ func hasSuite(c *config.Config, name string) bool {
 func (r *references) brokenBase(suite string, err error) result.Finding {
 	cause := r.tree.Plain(diag.Split(err)[0].Error())
 	return gate.Identify(result.Finding{Kind: result.NoBase, Suite: suite, Message: "the base cannot be evaluated: " + cause,
-		Hint: "If this change is what mends it, accept it."}, cause)
+		Hint: "If this change fixes that, accept it."}, cause)
 }
 
 // removals finds what the base, or without one the baseline, has and head lacks.
@@ -174,7 +175,7 @@ func (j *job) configRemoved(r *references, missing error) error {
 	}
 	j.result.Findings = append([]result.Finding{gate.Removed("config", filepath.ToSlash(j.Config))}, r.findings...)
 	for _, cfg := range r.config.Suites {
-		s := run.Open(cfg).Blank()
+		s := suite.Open(cfg).Blank()
 		s.NotEvaluated = "Its config was removed."
 		j.result.Suites = append(j.result.Suites, s)
 	}

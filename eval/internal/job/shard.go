@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/eval/internal/run"
+	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/eval/internal/subject"
+	"github.com/evalgate/evalgate/eval/internal/suite"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/text"
@@ -32,7 +34,7 @@ func (j *job) runShard(ctx context.Context) error {
 	r.Shard = &result.Shard{Index: index, Count: count}
 	r.Verdict, r.Headline = result.Partial, fmt.Sprintf("shard %d of %d; `evalgate merge` joins the shards and decides", index, count)
 	for _, cfg := range j.config.Suites {
-		s, err := j.evaluate(ctx, run.Open(cfg), run.Options{Shard: run.Shard{Index: index, Count: count}, Compared: true})
+		s, err := j.evaluate(ctx, suite.Open(cfg), suite.Options{Env: subject.Env{Shard: subject.Shard{Index: index, Count: count}, Compared: true}})
 		if j.errs.Add(err); err == nil {
 			s.Verdict, s.Headline = result.Partial, fmt.Sprintf("%s of its %s in this shard", text.Grouped(s.Cases), s.Kind)
 			r.Suites = append(r.Suites, s)
@@ -47,40 +49,24 @@ func (j *job) runShard(ctx context.Context) error {
 
 func configDigest(c *config.Config) (string, error) {
 	written, err := text.ReadFile(c.Path(), yamlfile.MaxSize)
-	return result.Digest(console.Version(), string(written)), err
+	return sample.Digest(console.Version(), string(written)), err
 }
 
 // inputsDigest stands for the content of the files that the suites name. whole
 // is false if some are not here, as when only the shards' jobs generate them.
 func inputsDigest(c *config.Config) (digest string, whole bool, err error) {
 	hash, whole := sha256.New(), true
-	for _, s := range c.Suites {
-		paths := slices.Concat(s.Cases, s.Transcripts, s.Inputs)
-		named := []string{s.Rules}
-		if s.Subject != nil {
-			paths = append(paths, s.Subject.Predictions...)
-			if builtin := s.Subject.Builtin; builtin != nil {
-				named = append(named, builtin.Rules, builtin.Model, builtin.Terms)
-			}
-		}
-		for _, path := range named {
-			if path != "" {
-				paths = append(paths, yamlfile.At[string]{Value: path})
-			}
-		}
-		files, missing := paths.Files(s.Dir)
-		whole = whole && missing == nil
+	for _, cfg := range c.Suites {
+		s := suite.Open(cfg)
+		files, missing := slices.Concat(s.CaseFiles, s.Files).Files(s.Dir)
 		for _, path := range files {
-			err = errors.Join(err, run.HashFile(hash, path))
+			err = errors.Join(err, subject.HashFile(hash, path))
 		}
-		if s.OfTranscripts() {
-			checker, broken := run.Open(s).Checker()
-			if whole = whole && broken == nil; broken == nil {
-				for _, term := range checker.Terms() {
-					fmt.Fprintf(hash, "%q %q", term.Name, term.Value)
-				}
-			}
+		terms, broken := s.Terms()
+		for _, term := range terms {
+			fmt.Fprintf(hash, "%q %q", term.Name, term.Value)
 		}
+		whole = whole && missing == nil && broken == nil
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:12]), whole, err
 }

@@ -8,78 +8,75 @@ import (
 	"github.com/evalgate/evalgate/eval/internal/compare"
 	"github.com/evalgate/evalgate/eval/internal/evidence"
 	"github.com/evalgate/evalgate/eval/internal/gate"
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/eval/internal/run"
+	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/eval/internal/suite"
 	"github.com/evalgate/evalgate/internal/config"
-	"github.com/evalgate/evalgate/internal/metric"
 )
 
 // gateSuite takes one suite from its outcomes to its findings. merged is nil unless shards gave the outcomes.
-func (j *job) gateSuite(ctx context.Context, suite *run.Suite, refs *references, merged *result.Result) *result.Suite {
-	ref := refs.forSuite(ctx, suite)
+func (j *job) gateSuite(ctx context.Context, head *suite.Suite, refs *references, merged *result.Result) *result.Suite {
+	ref := refs.forSuite(ctx, head)
 	var s *result.Suite
 	var err error
 	if merged != nil {
-		s = merged.Suite(suite.Name)
-		err = needLabels(suite, s, ref.options.Compared)
+		s = merged.Suite(head.Name)
+		err = needLabels(head, s, ref.options.Compared)
 	} else {
-		s, err = j.evaluate(ctx, suite, ref.options)
+		s, err = j.evaluate(ctx, head, ref.options)
 	}
 	if err == nil && s.NotEvaluated == "" {
-		err = suite.Measure(s)
+		err = head.Measure(s)
 	}
 	if err != nil {
 		j.errs.Add(err)
-		s = suite.Blank()
+		s = head.Blank()
 		s.Verdict, s.NotEvaluated = result.Error, "Its input has errors."
 		return s
 	}
-	options := compare.Options{Varies: s.Varies, Rescore: suite.Relabel == config.RelabelReport}
+	options := comparing(head)
 	var diff *compare.Diff
-	var exam []result.Finding
+	var changes []result.Finding
 	switch listing := cmp.Or(ref.baseline, ref.listing); {
 	case ref.baseline != nil && s.NotEvaluated == "":
 		diff = compare.Suites(ref.baseline, s, options)
-		exam = gate.Exam(suite.Suite, s, diff)
+		changes = gate.TestChanges(head, s, diff)
 		if ref.listing != nil {
 			// A stored baseline may be older than the base, whose newer cases and demands count too.
-			exam = append(exam, gate.Exam(suite.Suite, s, compare.Exam(compare.Beyond(ref.listing, ref.baseline), s, options))...)
+			changes = append(changes, gate.TestChanges(head, s, compare.Tests(compare.Beyond(ref.listing.Samples, ref.baseline.Samples), s.Samples, options))...)
 		}
 	case listing != nil && s.Cases > 0:
-		exam = gate.Exam(suite.Suite, s, compare.Exam(listing, s, options))
+		changes = gate.TestChanges(head, s, compare.Tests(listing.Samples, s.Samples, options))
 	}
 	if s.NotEvaluated == "" {
-		j.judge(suite.Suite, s, ref, diff)
+		j.judge(head, s, ref, diff)
 	} else {
-		s.Cases, s.Outcomes, s.Runs, s.Tally = 0, nil, nil, nil
+		s.Cases, s.Samples, s.Tally = 0, nil, nil
 	}
-	j.result.Findings = slices.Concat(j.result.Findings, exam, ref.findings)
+	j.result.Findings = slices.Concat(j.result.Findings, changes, ref.findings)
 	return s
 }
 
-func (j *job) judge(cfg *config.Suite, s *result.Suite, ref *reference, diff *compare.Diff) {
+func comparing(s *suite.Suite) compare.Options {
+	return compare.Options{Metrics: s.Metrics(), Varies: s.IsVarying(), Rescore: s.Relabel == config.RelabelReport}
+}
+
+func (j *job) judge(head *suite.Suite, s *result.Suite, ref *reference, diff *compare.Diff) {
 	if diff != nil {
 		diff.Counts.Source = ref.source
 		s.Comparison, s.Impact = &diff.Counts, diff.Impact
 		if ref.stored && diff.Counts.Added > 0 {
-			s.Notes = append(s.Notes, "What the baseline lacks is held only to floors and ceilings until the baseline is refreshed.")
+			s.Notes = append(s.Notes, "Cases that the baseline lacks count only toward floors and ceilings. Refresh it with `evalgate baseline`.")
 		}
 	} else {
-		s.NotCompared, s.Impact = ref.whyNot, compare.RulesAlone(s.Outcomes)
+		s.NotCompared, s.Impact = ref.whyNot, compare.RulesAlone(s.Samples)
 	}
 	if s.Impact != nil {
 		s.Metrics[metric.DecisionsChanged] = float64(s.Impact.Changed)
 	}
-	if s.Kind == result.OfCases {
-		evidence.Cases(s, diff)
-	} else {
-		evidence.Runs(s, diff)
-	}
-	in := gate.Input{Config: cfg, Suite: s, Diff: diff, New: ref.isNew}
-	if ref.was != nil {
-		in.Base = ref.was.Suite
-	}
-	findings, err := gate.Suite(in)
+	evidence.Choose(s, diff)
+	findings, err := gate.Suite(gate.Input{Config: head, Suite: s, Diff: diff, New: ref.isNew, Base: ref.was})
 	if j.errs.Add(err); err != nil {
 		s.Verdict = result.Error
 	}
@@ -93,11 +90,7 @@ func sideBySide(suites []*result.Suite) []result.SideBySide {
 		if len(s.Labels) == 0 {
 			continue
 		}
-		i := slices.IndexFunc(groups, func(group []*result.Suite) bool {
-			return slices.EqualFunc(group[0].Outcomes, s.Outcomes, func(a, b result.Outcome) bool {
-				return a.ID == b.ID && a.Text == b.Text && a.Expected == b.Expected
-			})
-		})
+		i := slices.IndexFunc(groups, func(group []*result.Suite) bool { return sameCases(group[0].Samples, s.Samples) })
 		if i < 0 {
 			i, groups = len(groups), append(groups, nil)
 		}
@@ -117,4 +110,12 @@ func sideBySide(suites []*result.Suite) []result.SideBySide {
 		}
 	}
 	return contests
+}
+
+func sameCases(a, b *sample.Store) bool {
+	same := a.Len() == b.Len()
+	for i := 0; same && i < a.Len(); i++ {
+		same = a.At(i).ID == b.At(i).ID && a.At(i).Text == b.At(i).Text && a.At(i).Label == b.At(i).Label
+	}
+	return same
 }

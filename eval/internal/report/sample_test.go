@@ -3,6 +3,7 @@ package report_test
 import (
 	"fmt"
 
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/agent/flowchart"
@@ -28,12 +29,12 @@ func everything(say func(string) string) *result.Result {
 			{Metric: say("macro_f1"), Value: 0.45, Before: new(0.5), After: new(0.4), Noise: true},
 			{Metric: "latency_p50_ms", Value: 0.004},
 		},
-		Latency:    []result.Bucket{{UpToMS: 0.002, Count: 1}, {UpToMS: 0.004, Count: 2}, {UpToMS: 0.008, Count: 1}},
+		Latency:    []metric.Bucket{{UpToMS: 0.002, Count: 1}, {UpToMS: 0.004, Count: 2}, {UpToMS: 0.008, Count: 1}},
 		Comparison: &result.Comparison{Source: say("main (1a2b3c4)"), Shared: 3, Broke: 1, Fixed: 1, Added: 1, McNemarP: 1},
 		Totals:     result.Totals{Failing: 2},
 		Labels:     []string{billing, bug}, Confusion: [][]int{{2, 0}, {1, 0}},
-		PerLabel: []result.LabelScore{{Label: billing, Precision: 2. / 3, Recall: 1, F1: 0.8, Support: 2, F1Change: new(0.1)}, {Label: bug, Support: 2}},
-		Confused: []result.Confused{{Expected: bug, Got: billing, Count: 1}},
+		PerLabel: []metric.LabelScore{{Label: billing, Precision: 2. / 3, Recall: 1, F1: 0.8, Support: 2, F1Change: new(0.1)}, {Label: bug, Support: 2}},
+		Confused: []metric.Confused{{Expected: bug, Got: billing, Count: 1}},
 		Impact: &result.Impact{Changed: 3, Summary: []string{say("1 ticket starts paging (page_oncall)")},
 			Tickets: []result.Rerouting{{ID: say("T-1"), Text: say("The invoice page crashes"), Before: say("P2: create_ticket"), After: say("P1: page_oncall"), Cause: say("contract +50")}}},
 		Examples: examples,
@@ -66,7 +67,7 @@ func everything(say func(string) string) *result.Result {
 		Findings: []result.Finding{
 			{Kind: result.Regression, Suite: triage.Name, Message: say("accuracy fell 33.3 points"), Hint: say("mend the cases, or accept the change"), Place: at("evalgate.yaml", 7),
 				Items: []result.Item{{ID: say("T-1"), Detail: say("expected bug, got billing"), Place: at("cases.yaml", 2)}}, More: 2},
-			{Kind: result.Exam, Suite: triage.Name, Message: say("1 case was relabelled"), Accepted: true},
+			{Kind: result.TestChange, Suite: triage.Name, Message: say("1 case was relabelled"), Accepted: true},
 		},
 		Notes:      []string{say("prices are those of 2026-01-01")},
 		SideBySide: []result.SideBySide{{Suites: []string{triage.Name, hosted.Name}}},
@@ -93,8 +94,8 @@ func large(cases, labels int) *result.Result {
 	for i := range labels {
 		name := fmt.Sprintf("card_payment_kind_%d", i)
 		s.Labels, s.Confusion = append(s.Labels, name), append(s.Confusion, make([]int, labels))
-		s.PerLabel = append(s.PerLabel, result.LabelScore{Label: name, Precision: 0.9, Recall: 0.8, F1: float64(i) / float64(labels), Support: cases / labels, F1Change: new(-0.001 * float64(i))})
-		s.Confused = append(s.Confused, result.Confused{Expected: name, Got: s.Labels[0], Count: 3})
+		s.PerLabel = append(s.PerLabel, metric.LabelScore{Label: name, Precision: 0.9, Recall: 0.8, F1: float64(i) / float64(labels), Support: cases / labels, F1Change: new(-0.001 * float64(i))})
+		s.Confused = append(s.Confused, metric.Confused{Expected: name, Got: s.Labels[0], Count: 3})
 	}
 	for i := range min(cases, 5000) {
 		row, column := i%labels, i%labels

@@ -7,26 +7,19 @@ import (
 	"io"
 	"os"
 
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
-// Read reads a results.json or a baseline, with its outcomes.
-func Read(path string) (*Result, error) { return read(path, true) }
-
-// ReadSummary reads all but the outcomes.
-func ReadSummary(path string) (*Result, error) { return read(path, false) }
-
-func read(path string, outcomes bool) (*Result, error) {
+// Read reads a results.json or a baseline. regrade adds the scores that are not stored, since they follow from the rest.
+func Read(path string, regrade func(*sample.Case, *sample.Output)) (*Result, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, diag.File(path, err)
 	}
 	defer f.Close()
-	in := reader{Decoder: json.NewDecoder(text.NewReader(f)), outcomes: outcomes}
-	if info, err := f.Stat(); err == nil {
-		in.size = info.Size()
-	}
+	in := reader{json.NewDecoder(text.NewReader(f)), regrade}
 	r := &Result{}
 	var suites []*Suite
 	err = in.object(r, func(key string) (bool, error) {
@@ -46,9 +39,9 @@ func read(path string, outcomes bool) (*Result, error) {
 		return nil, at.Errorf("format %d needs a newer evalgate; this one reads format %d", r.Format, Format)
 	case err != nil:
 		at.Line = lineAt(f, in.InputOffset())
-		return nil, at.Errorf("not a result of evalgate, or a damaged one (a merge conflict?): %w", err)
+		return nil, at.Errorf("this is not an evalgate result, or it is damaged (a merge conflict?): %w", err)
 	case r.Format < 1:
-		return nil, at.Errorf("not a result of evalgate: it has no format")
+		return nil, at.Errorf("this is not an evalgate result: it has no `format`")
 	}
 	return r, nil
 }
@@ -73,11 +66,13 @@ func lineAt(f *os.File, offset int64) int {
 	}
 }
 
-// reader streams the outcomes, which may be far larger than the rest.
+// ReadSummary reads all but the samples.
+func ReadSummary(path string) (*Result, error) { return Read(path, nil) }
+
+// reader streams the samples, which may be far larger than the rest.
 type reader struct {
 	*json.Decoder
-	outcomes bool
-	size     int64
+	regrade func(*sample.Case, *sample.Output) // nil to skip the samples
 }
 
 func (in reader) expect(want json.Delim) error {
@@ -129,42 +124,34 @@ func (in reader) list(element func() error) error {
 }
 
 func (in reader) suite() (*Suite, error) {
-	s := &Suite{}
-	shared := outcomeDecoder{words: map[string]*string{}, decisions: map[string]*Decision{}}
-	var line stored
+	s := &Suite{Samples: &sample.Store{}}
+	d := decoder{decisions: map[string]*sample.Decision{}}
+	var listed string
 	err := in.object(s, func(key string) (bool, error) {
-		// The count is the file's own claim, so it reserves no more than the file could hold.
-		claimed := int(max(0, min(int64(s.Cases), in.size/16)))
-		switch {
-		case key != "outcomes" && key != "runs":
+		if key != terms[OfCases].list && key != terms[OfTranscripts].list {
 			return false, nil
-		case !in.outcomes:
-			return true, in.list(func() error { return in.Decode(&struct{}{}) })
-		case key == "runs":
-			s.Runs = Reserve([]Run{}, claimed)
-			return true, in.list(func() error {
-				s.Runs = append(s.Runs, Run{})
-				return in.Decode(&s.Runs[len(s.Runs)-1])
-			})
 		}
-		s.Outcomes = Reserve([]Outcome{}, claimed)
 		return true, in.list(func() error {
-			line = stored{}
-			if err := in.Decode(&line); err != nil {
-				return err
+			if in.regrade == nil {
+				return in.Decode(&struct{}{})
 			}
-			if line.ID == "" && line.Text == "" {
-				return errors.New("an outcome has neither an id nor a text")
+			if listed != "" && listed != key {
+				return errors.New("a suite lists both outcomes and runs")
 			}
-			o, err := shared.outcome(&line)
-			s.Outcomes = append(s.Outcomes, o)
+			listed = key
+			a, err := d.decode(in.Decoder, key == terms[OfTranscripts].list)
+			if err == nil {
+				in.regrade(&a.Case, &a.Output)
+				s.Samples.Keep(a)
+			}
 			return err
 		})
 	})
-	if held := len(s.Outcomes) + len(s.Runs); err == nil && in.outcomes && held != s.Cases {
-		err = fmt.Errorf("the suite %q counts %d cases and lists %d", s.Name, s.Cases, held)
-	}
-	if err == nil && (len(s.Outcomes) > 0 && s.Kind != OfCases || len(s.Runs) > 0 && s.Kind != OfTranscripts) {
+	switch {
+	case err != nil || in.regrade == nil:
+	case s.Samples.Len() != s.Cases:
+		err = fmt.Errorf("the suite %q counts %d cases and lists %d", s.Name, s.Cases, s.Samples.Len())
+	case listed != "" && listed != terms[s.Kind].list:
 		err = fmt.Errorf("the kind of the suite %q is %q, which does not fit what it lists", s.Name, s.Kind)
 	}
 	return s, err

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/evalgate/evalgate/eval/internal/sample"
 )
 
 // Whatever is read must write and read back to the same bytes; the rest is an error that names the file.
@@ -20,7 +22,7 @@ func FuzzRead(f *testing.F) {
 		if err := os.WriteFile(path, content, 0o644); err != nil {
 			t.Fatal(err)
 		}
-		r, err := Read(path)
+		r, err := Read(path, func(*sample.Case, *sample.Output) {})
 		if err != nil {
 			return nil, err
 		}

@@ -64,12 +64,12 @@ const (
 	Errored    Kind = "errors"     // cases errored
 	Regression Kind = "regression" // worse than the baseline
 	Limit      Kind = "limit"      // a floor or ceiling was crossed
-	Exam       Kind = "exam"       // the exam changed in a way that could hide a regression
+	TestChange Kind = "exam"       // the tests changed in a way that could hide a regression
 	NoBase     Kind = "base"       // the base could not be evaluated
 )
 
 // Acceptable reports whether a team may accept findings of this kind.
-func (k Kind) Acceptable() bool { return k == Regression || k == Exam || k == NoBase }
+func (k Kind) Acceptable() bool { return k == Regression || k == TestChange || k == NoBase }
 
 // Finding is one reason for the gate to fail.
 type Finding struct {

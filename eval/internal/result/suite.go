@@ -1,12 +1,51 @@
 package result
 
-import "github.com/evalgate/evalgate/internal/diag"
+import (
+	"cmp"
+	"fmt"
+	"slices"
 
-// The kinds of suite.
+	"github.com/evalgate/evalgate/eval/internal/metric"
+	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/text"
+)
+
+// The values of Suite.Kind.
 const (
 	OfCases       = "cases"
 	OfTranscripts = "transcripts"
 )
+
+// Terms are the words for what a suite holds.
+type Terms struct {
+	Task, Trial string // what a comparison counts, and what the suite's size does
+	Main        string // the metric that headlines it
+	list        string // the key of the samples in results.json
+}
+
+var terms = map[string]Terms{
+	OfCases:       {"case", "case", metric.Accuracy, "outcomes"},
+	OfTranscripts: {"task", "run", metric.PassRate, "runs"},
+}
+
+// Terms gives the words for what the suite holds.
+func (s *Suite) Terms() Terms { return cmp.Or(terms[s.Kind], terms[OfCases]) }
+
+// Size words how large the suite is: "3,080 cases".
+func (s *Suite) Size() string { return text.Count(s.Cases, s.Terms().Trial) }
+
+// Part words a part of the suite: "3 of 40 runs".
+func (s *Suite) Part(n int) string {
+	return text.Grouped(n) + " of " + text.Count(s.Samples.Len(), s.Terms().Trial)
+}
+
+// Notef adds a note to the suite's report, once.
+func (s *Suite) Notef(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(s.Notes, note) {
+		s.Notes = append(s.Notes, note)
+	}
+}
 
 // Suite is the result of one suite.
 type Suite struct {
@@ -26,7 +65,7 @@ type Suite struct {
 	Metrics   map[string]float64    `json:"metrics"`
 	Intervals map[string][2]float64 `json:"intervals,omitempty"`
 	Rows      []Row                 `json:"rows,omitempty"`
-	Latency   []Bucket              `json:"latency_histogram,omitempty"`
+	Latency   []metric.Bucket       `json:"latency_histogram,omitempty"`
 	// OwnTimings says that evalgate measured the latencies: a committed baseline leaves them out.
 	OwnTimings bool        `json:"own_timings,omitempty"`
 	Comparison *Comparison `json:"comparison,omitempty"`
@@ -35,11 +74,11 @@ type Suite struct {
 	Totals Totals `json:"totals,omitzero"`
 
 	// Of cases.
-	Labels    []string     `json:"labels,omitempty"`
-	Confusion [][]int      `json:"confusion,omitempty"`
-	PerLabel  []LabelScore `json:"per_label,omitempty"` // in the order of Labels
-	Confused  []Confused   `json:"most_confused,omitempty"`
-	Impact    *Impact      `json:"impact,omitempty"`
+	Labels    []string            `json:"labels,omitempty"`
+	Confusion [][]int             `json:"confusion,omitempty"`
+	PerLabel  []metric.LabelScore `json:"per_label,omitempty"` // in the order of Labels
+	Confused  []metric.Confused   `json:"most_confused,omitempty"`
+	Impact    *Impact             `json:"impact,omitempty"`
 	// Examples are the first cases that broke, then errored, still fail, and were fixed.
 	Examples []Example `json:"examples,omitempty"`
 	// Gallery has every case of a small suite. Of a large one it has Examples
@@ -55,10 +94,9 @@ type Suite struct {
 	// Traces show the first runs step by step, failed ones first. They are not stored.
 	Traces []Trace `json:"-"`
 
-	// The outcomes, which make any result a baseline. Renderers leave them alone.
-	Outcomes []Outcome `json:"-"`
-	Runs     []Run     `json:"-"`
-	Tally    *Tally    `json:"tally,omitempty"` // stored by shards only
+	// Samples make any result a baseline. Renderers leave them alone.
+	Samples *sample.Store `json:"-"`
+	Tally   *Tally        `json:"tally,omitempty"` // stored by shards only
 	// Explain gives the subject's evidence for a text, where it can be asked again.
 	Explain func(text string) string `json:"-"`
 }
@@ -88,12 +126,6 @@ type Row struct {
 	Failed bool     `json:"failed,omitempty"` // one of them was crossed, accepted or not
 }
 
-// Bucket counts the latencies above the bucket before it, up to UpToMS. Bounds grow by a constant factor.
-type Bucket struct {
-	UpToMS float64 `json:"up_to_ms"`
-	Count  int     `json:"count"`
-}
-
 // Comparison sets a suite against its baseline. For transcripts it counts tasks.
 type Comparison struct {
 	Source           string  `json:"source"` // for people: "main (1a2b3c4)", "reports/baseline.json"
@@ -108,23 +140,6 @@ type Comparison struct {
 	McNemarP         float64 `json:"mcnemar_p"`
 	// DetectableDrop is the smallest drop of the main metric that a test could tell from chance.
 	DetectableDrop *float64 `json:"detectable_drop,omitempty"`
-}
-
-// LabelScore is one label's figures.
-type LabelScore struct {
-	Label     string   `json:"label"`
-	Precision float64  `json:"precision"`
-	Recall    float64  `json:"recall"`
-	F1        float64  `json:"f1"`
-	Support   int      `json:"support"`
-	F1Change  *float64 `json:"f1_change,omitempty"` // against the baseline, on the cases that both have
-}
-
-// Confused is a cell of the matrix off its diagonal.
-type Confused struct {
-	Expected string `json:"expected"`
-	Got      string `json:"got"`
-	Count    int    `json:"count"`
 }
 
 // Change is how a case or task stands against the baseline; "" if as before.

@@ -11,8 +11,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/parallel"
-	"github.com/evalgate/evalgate/internal/metric"
+	"github.com/evalgate/evalgate/eval/internal/sample"
 )
 
 // Write writes results.json: a key, or an element of a list, a line.
@@ -30,7 +31,7 @@ func (r *Result) WriteBaseline(w io.Writer) error {
 		})
 		lean.Suites = append(lean.Suites, &Suite{
 			Name: s.Name, Kind: s.Kind, Subject: s.Subject, Varies: s.Varies, NotEvaluated: s.NotEvaluated, OwnTimings: s.OwnTimings,
-			Cases: s.Cases, Errors: s.Errors, Metrics: metrics, Outcomes: s.Outcomes, Runs: s.Runs,
+			Cases: s.Cases, Errors: s.Errors, Metrics: metrics, Samples: s.Samples,
 		})
 	}
 	return lean.write(w, true)
@@ -47,21 +48,10 @@ func (r *Result) write(w io.Writer, baseline bool) error {
 		out.comma(i)
 		out.put("\n  {")
 		out.members(s, "\n   ")
-		if s.Kind == OfCases {
-			out.list("outcomes", len(s.Outcomes), func() encodeAt {
-				encoder := outcomeEncoder{timings: !baseline || !s.OwnTimings, whole: r.Shard != nil, decisions: map[*Decision][]byte{}}
-				return func(i int) ([]byte, error) { return encoder.encode(&s.Outcomes[i]), nil }
-			})
-		} else {
-			encode := func(i int) ([]byte, error) {
-				run := s.Runs[i]
-				if baseline {
-					run.File, run.Line, run.Why = "", 0, ""
-				}
-				return marshal(run)
-			}
-			out.list("runs", len(s.Runs), func() encodeAt { return encode })
-		}
+		out.list(s.Terms().list, s.Samples.Len(), func() encodeAt {
+			e := encoder{timings: !baseline || !s.OwnTimings, baseline: baseline, shard: r.Shard != nil, decisions: map[*sample.Decision][]byte{}}
+			return func(i int) []byte { return e.encode(s.Samples.At(i)) }
+		})
 		out.put("\n  }")
 	}
 	out.put("\n ]\n}\n")
@@ -119,13 +109,12 @@ func (w *writer) members(object any, indent string) {
 }
 
 // encodeAt gives an element of a list, in bytes that its next call may overwrite.
-type encodeAt func(i int) ([]byte, error)
+type encodeAt func(i int) []byte
 
 // chunk is some elements of a list, encoded.
 type chunk struct {
 	bytes.Buffer
 	encode encodeAt
-	err    error
 }
 
 // list encodes on all cores. Each gets an encoder of its own.
@@ -146,15 +135,13 @@ func (w *writer) list(key string, n int, newEncoder func() encodeAt) {
 			if i > 0 {
 				c.WriteByte(',')
 			}
-			element, err := c.encode(i)
 			c.WriteString("\n    ")
-			c.Write(element)
-			c.err = cmp.Or(c.err, err)
+			c.Write(c.encode(i))
 		}
 		return c
 	}, func(c *chunk) bool {
 		_, err := c.WriteTo(w.Writer)
-		w.err = cmp.Or(w.err, c.err, err)
+		w.err = cmp.Or(w.err, err)
 		chunks.Put(c)
 		return w.err == nil
 	})

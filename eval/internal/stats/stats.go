@@ -19,10 +19,27 @@ func Percentile(sorted []float64, percent int) float64 {
 	return sorted[max(1, (percent*len(sorted)+99)/100)-1]
 }
 
+var z = mathext.NormalQuantile(1 - Alpha/2)
+
+// Normal is the 95% interval of an estimate with that standard error. It does not cross 0 from above.
+func Normal(estimate, standardError float64) [2]float64 {
+	half := float64(z * standardError)
+	if estimate >= 0 {
+		return [2]float64{max(0, estimate-half), estimate + half}
+	}
+	return [2]float64{estimate - half, estimate + half}
+}
+
+// PercentileInterval is the 95% interval of Percentile, by the ranks that chance could give it.
+func PercentileInterval(sorted []float64, percent int) [2]float64 {
+	n, share := float64(len(sorted)), float64(percent)/100
+	ranks := Normal(n*share, math.Sqrt(n*share*(1-share)))
+	return [2]float64{sorted[max(1, int(ranks[0]))-1], sorted[min(len(sorted), int(math.Ceil(ranks[1])))-1]}
+}
+
 // Wilson is the 95% interval of a share.
-func Wilson(hits, n int) [2]float64 {
-	z, size := mathext.NormalQuantile(1-Alpha/2), float64(n)
-	share, scale := float64(hits)/size, 1+z*z/size
+func Wilson(hits, size float64) [2]float64 {
+	share, scale := hits/size, 1+z*z/size
 	centre := (share + z*z/(2*size)) / scale
 	half := z * math.Sqrt(share*(1-share)/size+z*z/(4*size*size)) / scale
 	return [2]float64{max(0, min(share, centre-half)), min(1, max(share, centre+half))}

@@ -28,7 +28,7 @@ func TestMcNemarIsTheExactBinomialSum(t *testing.T) {
 // The bounds of Wilson's interval are the shares at which the score test just rejects.
 func TestWilsonInvertsTheScoreTest(t *testing.T) {
 	for _, c := range [][2]int{{1, 10}, {50, 100}, {997, 1000}} {
-		for _, bound := range Wilson(c[0], c[1]) {
+		for _, bound := range Wilson(float64(c[0]), float64(c[1])) {
 			z := math.Abs(float64(c[0])/float64(c[1])-bound) / math.Sqrt(bound*(1-bound)/float64(c[1]))
 			near(t, "z", z, 1.959964, 1e-6)
 		}
@@ -72,7 +72,7 @@ func TestSignFlipAgreesWithEnumeration(t *testing.T) {
 func TestBootstrapOfAShareIsNearWilson(t *testing.T) {
 	share := func(counts []int) float64 { return float64(counts[0]) / float64(counts[0]+counts[1]) }
 	for _, counts := range [][]int{{120, 80}, {9000, 1000}} {
-		got, want := Bootstrap(counts, share), Wilson(counts[0], counts[0]+counts[1])
+		got, want := Bootstrap(counts, share), Wilson(float64(counts[0]), float64(counts[0]+counts[1]))
 		near(t, "low", got[0], want[0], (want[1]-want[0])/10)
 		near(t, "high", got[1], want[1], (want[1]-want[0])/10)
 		if again := Bootstrap(counts, share); again != got {

@@ -1,10 +1,9 @@
-// Package subject gets answers from what is outside evalgate: a file of
-// predictions, a command or a hosted model.
 package subject
 
 import (
 	"fmt"
 
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/datafile"
 	"github.com/evalgate/evalgate/internal/llm"
@@ -34,6 +33,43 @@ type Answer struct {
 	// Settled marks an error that asking again would only repeat, at a price.
 	Settled bool `json:"-"`
 }
+
+var labelTooLong = fmt.Sprintf("the answer is over the limit of %d bytes", cases.MaxLabelLength)
+
+// Valid implements cache.Entry.
+func (a Answer) Valid() bool {
+	for _, amount := range []*float64{a.Confidence, a.LatencyMS, a.CostUSD} {
+		if amount != nil && (*amount < 0 || *amount > maxAmount) {
+			return false
+		}
+	}
+	return a.Label+a.Error != "" && a.Priority >= 0 && a.Priority <= text.MaxPriority
+}
+
+// into makes the answer an attempt's output.
+func (a Answer) into(o *sample.Output) {
+	switch o.LatencyMS, o.CostUSD = a.LatencyMS, a.CostUSD; {
+	case a.Error != "":
+		o.Error = sample.Shown(a.Error, 1000)
+	case a.Label == "":
+		o.Error = "the subject gave no label"
+	case len(a.Label) > cases.MaxLabelLength:
+		o.Error = labelTooLong
+	default:
+		o.Got, o.Urgency, o.Confidence, o.Decision = a.Label, a.Urgency, a.Confidence, priorities[a.Priority]
+		if a.Why != "" {
+			o.Why = sample.Shown(a.Why, 300)
+		}
+	}
+}
+
+// priorities holds the decisions of a subject that names the priority itself; nil for none.
+var priorities = func() (all [text.MaxPriority + 1]*sample.Decision) {
+	for p := 1; p < len(all); p++ {
+		all[p] = &sample.Decision{Priority: p}
+	}
+	return all
+}()
 
 // Reply takes the answer to the question at an index. It is safe for concurrent use.
 type Reply func(index int, a Answer)
@@ -73,7 +109,7 @@ func answerFrom(v []string) (Answer, error) {
 		a.Error = ""
 	}
 	if len(a.Label) > cases.MaxLabelLength {
-		a.Error = fmt.Sprintf("the label is over the limit of %d bytes", cases.MaxLabelLength)
+		a.Label, a.Error = "", labelTooLong
 	}
 	var err error
 	if a.Priority, err = text.Priority(v[fieldPriority]); err != nil {

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/evalgate/evalgate/internal/cache"
 )
 
 func cacheOf(t *testing.T, content string) string {
@@ -22,7 +24,7 @@ func TestDamagedCacheKeepsWhatItCan(t *testing.T) {
 		`{"format":1,"key":"a","label":"bug","urgency":"low","confidence":0.5,"latency_ms":12,"why":"w","timed":true,"usage":{"input":9,"output":2}}`+"\r\n"+
 		`{"format":1,"key":"b","label":"bug","priority":500}`+"\n"+
 		`{"format":1,"key":"c","lab`)
-	c, err := OpenCache(path)
+	c, err := cache.Open[Answer](path)
 	if err != nil || c.Damaged != 3 {
 		t.Fatalf("%+v, %v", c, err)
 	}
@@ -32,7 +34,7 @@ func TestDamagedCacheKeepsWhatItCan(t *testing.T) {
 	if err := c.Put("c", Answer{Label: "spam"}); err != nil || c.Close() != nil {
 		t.Fatal(err)
 	}
-	if c, err = OpenCache(path); err != nil {
+	if c, err = cache.Open[Answer](path); err != nil {
 		t.Fatal(err)
 	}
 	if a, _ := c.Get("c"); a.Label != "spam" {
@@ -41,7 +43,7 @@ func TestDamagedCacheKeepsWhatItCan(t *testing.T) {
 }
 
 func TestNewerCacheIsRefused(t *testing.T) {
-	_, err := OpenCache(cacheOf(t, `{"format":2,"key":["a"]}`))
+	_, err := cache.Open[Answer](cacheOf(t, `{"format":2,"key":["a"]}`))
 	if err == nil || !strings.Contains(err.Error(), "answers.jsonl:1: format 2 needs a newer evalgate") {
 		t.Error(err)
 	}

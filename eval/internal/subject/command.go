@@ -1,14 +1,47 @@
 package subject
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/evalgate/evalgate/eval/internal/sample"
 )
+
+// command is a user's program, in any language.
+type command struct{ caseFiles }
+
+func (c command) Describe() Description {
+	d := c.describe("command "+sample.Shown(strings.Join(c.Subject.Command, " "), 60), c.Inputs)
+	d.Outside = "the subject is a command, which may use this change's installed code"
+	return d
+}
+
+func (c command) Start(ctx context.Context, env *Env, cases Batches) (Stream, error) {
+	return c.stream(ctx, env, cases, func(a *asker, _ []string) (string, error) {
+		a.key, a.ask = answerKey, func(ctx context.Context, questions []Question, reply Reply) error {
+			s := c.Subject
+			program := &Command{Args: s.Command, Dir: c.Dir, Workers: max(1, s.Workers.Value),
+				Timeout: cmp.Or(s.Timeout.Value, 30*time.Second), Startup: s.Startup.Value, Batch: s.Batch.Value}
+			err := program.Ask(ctx, questions, reply)
+			env.Result.Notes = append(env.Result.Notes, slices.Sorted(slices.Values(program.notes))...)
+			if program.trace != "" && ctx.Err() == nil {
+				env.Console.Notef("%s: the command failed, and its stderr ends:", c.Name)
+				for line := range strings.SplitSeq(program.trace, "\n") {
+					env.Console.Notef("  | %s", line)
+				}
+			}
+			return err
+		}
+		return "", nil
+	})
+}
 
 // Command is a program that reads a case a line and writes a prediction a line.
 type Command struct {
@@ -21,7 +54,7 @@ type Command struct {
 
 	mu    sync.Mutex
 	notes []string
-	trace string
+	trace string // the end of stderr at the first fault
 }
 
 // A program that answers nothing is given up on, sooner if each try costs the time limit.
@@ -52,7 +85,7 @@ func (c *Command) work(ctx context.Context, questions []Question, share []int, r
 		if err != nil {
 			return err
 		}
-		fault := s.converse(ctx, reply)
+		fault := s.exchange(ctx, reply)
 		if fault == nil || ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -84,9 +117,3 @@ func (c *Command) note(format string, args ...any) {
 		c.notes = append(c.notes, note)
 	}
 }
-
-// Trace is the end of stderr at the first fault, if any, once Ask has returned.
-func (c *Command) Trace() string { return c.trace }
-
-// Notes says what was odd about the program, once Ask has returned.
-func (c *Command) Notes() []string { return slices.Sorted(slices.Values(c.notes)) }

@@ -12,34 +12,34 @@ import (
 	"github.com/evalgate/evalgate/internal/text"
 )
 
-func (s *conversation) silence() error {
-	fault := fmt.Errorf("the command gave no answer within %v (see timeout)", s.Timeout)
+func (s *worker) silence() error {
+	fault := fmt.Errorf("the command gave no answer within %v (raise `timeout` if it needs longer)", s.Timeout)
 	if s.answered == 0 {
-		fault = fmt.Errorf("the command gave no answer within %v of starting (see timeout and startup)", s.Startup+s.Timeout)
+		fault = fmt.Errorf("the command gave no answer within %v of starting (raise `startup` or `timeout` if it needs longer)", s.Startup+s.Timeout)
 	}
-	return s.withChatter(fault)
+	return s.withIgnored(fault)
 }
 
-func (s *conversation) ended() error {
+func (s *worker) ended() error {
 	if err := s.process.Stop(exitGrace); err != nil {
 		return s.end(fmt.Errorf("the command crashed (%w)", err))
 	}
-	return s.end(s.withChatter(errors.New("the command ended, and must answer every line of its input")))
+	return s.end(s.withIgnored(errors.New("the command exited without answering; it must answer every line of its input")))
 }
 
-// withChatter shows a program that prints bare labels why they did not count.
-func (s *conversation) withChatter(fault error) error {
-	if s.chatter == "" {
+// withIgnored shows a program that prints bare labels why they did not count.
+func (s *worker) withIgnored(fault error) error {
+	if s.ignored == "" {
 		return fault
 	}
-	return fmt.Errorf(`%w; it wrote %s, not {"id": …, "label": …}`, fault, quote(s.chatter))
+	return fmt.Errorf(`%w; it wrote %s, not {"id": …, "label": …}`, fault, quote(s.ignored))
 }
 
 var namesCause = regexp.MustCompile(`(?i)^\S*(error|exception|panic|fatal)\w*\b`)
 
 // end kills the process, and adds its stderr to a fault. The line that names the
 // cause goes first, since a table shows only the start of a message.
-func (s *conversation) end(fault error) error {
+func (s *worker) end(fault error) error {
 	_ = s.process.Stop(0) // how it ended is either known or our doing
 	trace := s.process.Stderr()
 	if trace == "" {

@@ -2,17 +2,52 @@ package subject
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/evalgate/evalgate/internal/classifier/hosted"
+	"github.com/evalgate/evalgate/internal/config/load"
+	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/llm"
 	"github.com/evalgate/evalgate/internal/mask"
+	"github.com/evalgate/evalgate/internal/text"
 )
 
-// AskHosted puts the questions to a hosted model, with secrets masked as live
+// hostedModel is a model behind a provider's API.
+type hostedModel struct{ caseFiles }
+
+func (h hostedModel) Describe() Description {
+	d := h.describe(h.Subject.Kind()+" "+h.Subject.Hosted().Model, h.Inputs)
+	d.Outside = "the subject is a hosted model"
+	return d
+}
+
+func (h hostedModel) Start(ctx context.Context, env *Env, cases Batches) (Stream, error) {
+	return h.stream(ctx, env, cases, func(a *asker, labels []string) (string, error) {
+		model, err := load.Hosted(h.Suite, labels)
+		if err != nil {
+			return "", err
+		}
+		a.key, a.cost = func(q Question) string { return answerKey(Question{Text: q.Text}) }, model.Cost
+		a.ask = func(ctx context.Context, questions []Question, reply Reply) error {
+			if err := model.Ready(); err != nil {
+				if placed, ok := errors.AsType[*diag.Error](err); ok && a.cache != nil {
+					return placed.Place.Errorf("%w; the cache lacks %s", errors.Unwrap(placed), text.Count(len(questions), "answer"))
+				}
+				return err
+			}
+			env.Console.Notef("%s: asking %s at %s about %s", h.Name, h.Subject.Hosted().Model, model.Host(), text.Count(len(questions), "case"))
+			return askHosted(ctx, model, questions, reply)
+		}
+		return fmt.Sprintln(model.Identity()), nil
+	})
+}
+
+// askHosted puts the questions to a hosted model, with secrets masked as live
 // triage masks them. An error means that no further question would be answered.
-func AskHosted(ctx context.Context, model *hosted.Classifier, questions []Question, reply Reply) error {
+func askHosted(ctx context.Context, model *hosted.Classifier, questions []Question, reply Reply) error {
 	group, asking := errgroup.WithContext(ctx)
 	group.SetLimit(model.Concurrency())
 	for i := 0; i < len(questions) && asking.Err() == nil; i++ {

@@ -1,35 +1,129 @@
 package subject
 
 import (
-	"iter"
+	"context"
+	"errors"
+	"slices"
+	"strings"
 
+	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/datafile"
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/text"
 )
 
-// Prediction is an answer in a file, for the case with that ID or, without one, that Text.
-type Prediction struct {
-	ID, Text string
-	Place    diag.Place
-	Answer
+// predictions takes the answers from files that another job wrote.
+type predictions struct{ caseFiles }
+
+func (p predictions) Describe() Description {
+	return p.describe("predictions in "+p.Subject.Predictions[0].Value, p.Subject.Predictions)
 }
 
-// ReadPredictions yields the predictions of a file, and an error for each fault in it.
-func ReadPredictions(path string) iter.Seq2[Prediction, error] {
-	return func(yield func(Prediction, error) bool) {
-		for row, err := range datafile.ReadFile(path, prediction()) {
-			var p Prediction
-			if err == nil {
-				p = Prediction{ID: row.Values[fieldID], Text: row.Values[fieldText], Place: diag.Place{File: path, Line: row.Line}}
-				if p.Answer, err = answerFrom(row.Values); err != nil {
-					err = p.Place.Errorf("%w", err)
-				} else if p.ID == "" && p.Text == "" {
-					err = p.Place.Errorf("this prediction has no id; give the case's id, or its text if it has none")
-				}
+func (p predictions) Start(ctx context.Context, env *Env, cases Batches) (Stream, error) {
+	router, rulesErr := p.router(env)
+	all, err := p.read(ctx)
+	m := &matcher{tasks: all.Tasks(), used: make([]bool, all.Tasks().Len())}
+	matched := func(yield func(*Batch) bool) {
+		for b := range cases {
+			for i := range b.Attempts {
+				b.Errs = appendError(b.Errs, m.answer(&b.Attempts[i]))
 			}
-			if !yield(p, err) {
+			if !yield(b) {
 				return
 			}
 		}
+		m.noteUnused(env.Result)
+	}
+	return Stream{matched, router.route}, errors.Join(rulesErr, err)
+}
+
+func appendError(errs []error, err error) []error {
+	if err == nil {
+		return errs
+	}
+	return append(errs, err)
+}
+
+// read keeps the predictions as samples, which is compact.
+func (p predictions) read(ctx context.Context) (*sample.Store, error) {
+	all := &sample.Store{}
+	var errs diag.List
+	files, err := p.Subject.Predictions.Files(p.Dir)
+	errs.Add(err)
+	for _, path := range files {
+		for row, err := range datafile.ReadFile(path, prediction()) {
+			if ctx.Err() != nil {
+				return all, ctx.Err()
+			}
+			if errs.Add(err); err != nil {
+				continue
+			}
+			a := sample.Attempt{ID: row.Values[fieldID], Line: int32(row.Line), Case: sample.Case{File: path}}
+			a.SetText(row.Values[fieldText])
+			switch answer, err := answerFrom(row.Values); {
+			case err != nil:
+				errs.Add(a.Place().Errorf("%w", err))
+			case a.ID == "" && a.Text == "":
+				errs.Add(a.Place().Errorf("this prediction has no `id`; give the case's id, or its `text` if it has none"))
+			default:
+				answer.into(&a.Output)
+				all.Keep(&a)
+			}
+		}
+	}
+	return all, errs.Err()
+}
+
+// matcher finds each case's prediction: by id, or for a case without one by text, repeats in order.
+type matcher struct {
+	tasks  *sample.Tasks
+	used   []bool              // by task
+	byText map[[2]string][]int // the tasks, made when first needed
+}
+
+func (m *matcher) answer(a *sample.Attempt) error {
+	i := m.find(a)
+	if i < 0 {
+		a.Error = "there is no prediction for it"
+		return nil
+	}
+	found := m.tasks.At(i)
+	if len(found) > 1 {
+		return found[1].Place().Errorf("a second prediction for %s; the first is on line %d. Keep one", found[0].ID, found[0].Line)
+	}
+	m.used[i], a.Output = true, *found[0].Output
+	return nil
+}
+
+func (m *matcher) find(a *sample.Attempt) int {
+	if a.ID != "" {
+		i := m.tasks.Find(a.ID)
+		// A data frame saves the id 7 as 7.0, in either file.
+		if i < 0 {
+			i = max(m.tasks.Find(a.ID+".0"), m.tasks.Find(strings.TrimSuffix(a.ID, ".0")))
+		}
+		return i
+	}
+	if m.byText == nil {
+		m.byText = map[[2]string][]int{}
+		for i, trials := range m.tasks.All {
+			key := [2]string{trials[0].Text, trials[0].Hash}
+			m.byText[key] = append(m.byText[key], i)
+		}
+	}
+	for key := [2]string{a.Text, a.Hash}; len(m.byText[key]) > 0; {
+		i := m.byText[key][0]
+		if m.byText[key] = m.byText[key][1:]; !m.used[i] {
+			return i
+		}
+	}
+	return -1
+}
+
+func (m *matcher) noteUnused(r *result.Suite) {
+	if first := slices.Index(m.used, false); first >= 0 {
+		n := len(slices.DeleteFunc(m.used, func(is bool) bool { return is }))
+		r.Notef("%s matched no case; the first is at %s.", text.Count(n, "prediction"), m.tasks.At(first)[0].Place())
 	}
 }

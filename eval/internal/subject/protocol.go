@@ -69,22 +69,22 @@ func readLines(ctx context.Context, stdout io.Reader) <-chan line {
 	return lines
 }
 
-// errChatter marks a banner or a log line, which libraries print unasked.
-var errChatter = errors.New("no prediction")
+// errNotAnswer marks a banner or a log line, which libraries print unasked.
+var errNotAnswer = errors.New("no prediction")
 
 func (l line) prediction() (id string, a Answer, err error) {
 	if l.tooLong {
 		return "", a, fmt.Errorf("the line is over the limit of %d MiB", datafile.MaxRecord>>20)
 	}
 	if !strings.HasPrefix(l.text, "{") {
-		return "", a, errChatter
+		return "", a, errNotAnswer
 	}
 	values, err := datafile.ReadObject(l.text, prediction())
 	if err != nil {
 		return "", a, err
 	}
 	if values[fieldID]+values[fieldLabel] == "" {
-		return "", a, errChatter
+		return "", a, errNotAnswer
 	}
 	a, err = answerFrom(values)
 	return values[fieldID], a, err

@@ -2,7 +2,7 @@ package setup
 
 import (
 	"context"
-	_ "embed" // for the starter cases
+	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/metric"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -102,7 +101,7 @@ func (p *plan) propose(ctx context.Context, u *suite) {
 	u.addf("  min: %s # measured by init: %s", limits, today)
 	p.suites = append(p.suites, u)
 	count := text.Count(measured.Cases, "case")
-	if _, ofRuns := measured.Metrics[metric.PassRate]; ofRuns {
+	if _, ofRuns := measured.Metrics["pass_rate"]; ofRuns {
 		count = text.Count(measured.Cases, "run")
 	}
 	p.found.addf("%s: %s, %s (%s)", describe(u.files), count, u.about, today)

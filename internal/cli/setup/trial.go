@@ -14,7 +14,6 @@ import (
 	"github.com/evalgate/evalgate/eval"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/metric"
 )
 
 // measurement is a suite's part of results.json.
@@ -78,16 +77,17 @@ func (f measurement) floors() (limits, today string, err error) {
 		return "", "", fmt.Errorf("%d of %d have no answer", f.Errors, f.Cases)
 	}
 	var written, shown []string
-	for _, name := range []string{metric.Accuracy, metric.MacroF1, metric.PriorityCompliance, metric.PassRate} {
+	titles := strings.NewReplacer("_f1", "-F1", "_", " ")
+	for _, name := range []string{"accuracy", "macro_f1", "priority_compliance", "pass_rate"} {
 		value, known := f.Metrics[name]
 		if !known {
 			continue
 		}
-		shown = append(shown, fmt.Sprintf("%s %.1f%%", metric.Named(name).Title, 100*value))
+		shown = append(shown, fmt.Sprintf("%s %.1f%%", titles.Replace(name), 100*value))
 		// Room for two points or one hard new case, rounded down to five points.
 		floor := math.Floor((value-max(0.02, min(0.2, 1/float64(f.Cases))))*20+1e-9) / 20
 		switch {
-		case name == metric.PassRate && value == 1:
+		case name == "pass_rate" && value == 1:
 			written = append(written, name+": 1")
 		case floor > 0:
 			written = append(written, fmt.Sprintf("%s: %.2f", name, floor))

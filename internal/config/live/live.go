@@ -13,6 +13,7 @@ import (
 	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/classifier/hosted"
 	"github.com/evalgate/evalgate/internal/config"
+	"github.com/evalgate/evalgate/internal/config/load"
 	"github.com/evalgate/evalgate/internal/llm"
 	"github.com/evalgate/evalgate/internal/triage/decide"
 )
@@ -46,11 +47,11 @@ func ofSuite(path, name string, o decide.Options) (*decide.Decider, error) {
 		d.Hosted, hostedErr = hostedOf(suite)
 		d.Model, modelErr = decide.LoadModel(o.Fallback)
 	} else {
-		if d.Model, modelErr = suite.Model(); modelErr == nil {
+		if d.Model, modelErr = load.Model(suite); modelErr == nil {
 			modelErr = d.UseEmbeddings(llm.Spec{Concurrency: o.Concurrency})
 		}
 	}
-	d.Rules, rulesErr = suite.Policy()
+	d.Rules, rulesErr = load.Rules(suite)
 	return d, errors.Join(hostedErr, modelErr, rulesErr)
 }
 
@@ -64,8 +65,8 @@ func liveSuite(path, name string) (*config.Suite, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case suite.OfTranscripts():
-		return nil, suite.Place.Errorf("the suite %q grades transcripts; name one that grades cases", name)
+	case len(suite.Cases) == 0:
+		return nil, suite.Place.Errorf("the suite %q grades an agent; name one that grades cases", name)
 	case suite.Subject.Builtin == nil && suite.Subject.Hosted() == nil:
 		return nil, suite.Place.Errorf("the subject of the suite %q is %s, which cannot run live; name a suite whose subject is `builtin`, `openai` or `anthropic`", name, suite.Subject.Kind())
 	}
@@ -74,7 +75,7 @@ func liveSuite(path, name string) (*config.Suite, error) {
 
 // hostedOf reads the cases only if their labels are the vocabulary, so that a deployment can leave them out.
 func hostedOf(suite *config.Suite) (*hosted.Classifier, error) {
-	if classifier, err := suite.Classifier(nil); !errors.Is(err, hosted.ErrNoLabels) {
+	if classifier, err := load.Hosted(suite, nil); !errors.Is(err, hosted.ErrNoLabels) {
 		return classifier, err
 	}
 	files, err := suite.Cases.Files(suite.Dir)
@@ -92,7 +93,7 @@ func hostedOf(suite *config.Suite) (*hosted.Classifier, error) {
 			}
 		}
 	}
-	return suite.Classifier(slices.Sorted(maps.Keys(labels)))
+	return load.Hosted(suite, slices.Sorted(maps.Keys(labels)))
 }
 
 // Rules loads the rules of the named suite, or else those in a file, or else the default ones. It needs no classifier and no key.
@@ -109,7 +110,7 @@ func Rules(path, name, file string) (*policy.Rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	return suite.Policy()
+	return load.Rules(suite)
 }
 
 // Labels returns the labels of a suite's classifier, or of the default one.

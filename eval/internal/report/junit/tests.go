@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/report/outline"
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/internal/metric"
 )
 
 func suitesOf(r *result.Result) []suite {

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/internal/metric"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -17,7 +17,7 @@ func figures(s *result.Suite) Section {
 		section.say(because("Not evaluated", s.NotEvaluated))
 		return section
 	}
-	section.say(join(" · ", size(s)+when(s.TaskCount > 0 && s.TaskCount != s.Cases, " of "+text.Count(s.TaskCount, "task")),
+	section.say(join(" · ", s.Size()+when(s.TaskCount > 0 && s.TaskCount != s.Cases, " of "+text.Count(s.TaskCount, "task")),
 		Name(s.Subject), when(s.Varies, "varies from run to run")))
 	section.metrics(s, where(rowsOf(s), func(r *result.Row) bool {
 		m := metric.Named(r.Metric)
@@ -70,7 +70,7 @@ func (s *Section) metrics(suite *result.Suite, rows []result.Row) {
 	edited := c != nil && c.Relabelled+c.Reworded > 0 && c.Shared+c.Added < suite.Cases
 	more := edited || c != nil && c.Added > 0
 	apart := head == "Head" && c != nil && (more || c.Removed > 0)
-	t := newTable(prose("Metric"), number("Base"), number(head), number("Change"), number("All "+unit(suite)+"s"), number("95% interval"), prose("Limit"))
+	t := newTable(prose("Metric"), number("Base"), number(head), number("Change"), number("All "+suite.Terms().Task+"s"), number("95% interval"), prose("Limit"))
 	noise := false
 	for _, r := range first(rows, mostEntries) {
 		m := metric.Named(r.Metric)
@@ -92,7 +92,7 @@ func (s *Section) metrics(suite *result.Suite, rows []result.Row) {
 	}
 	s.table(t, len(rows))
 	if s.Topic == Figures || noise {
-		s.say(join(" ", when(apart, "Base and Head cover the "+text.Count(shared(c), unit(suite))+" that both have"+when(edited, " unchanged")+"."),
+		s.say(join(" ", when(apart, "Base and Head cover the "+text.Count(shared(c), suite.Terms().Task)+" that both have"+when(edited, " unchanged")+"."),
 			when(noise, "A change marked ~ is within noise.")))
 	}
 }
@@ -115,27 +115,19 @@ func signed(u metric.Unit, difference float64) string {
 	return ""
 }
 
-// unit is what a comparison counts.
-func unit(s *result.Suite) string {
-	if s.Kind == result.OfTranscripts {
-		return "task"
-	}
-	return "case"
-}
-
 func comparison(s *result.Suite) string {
 	c := s.Comparison
-	flips := "no " + unit(s) + " broke and none was fixed"
+	flips := "no " + s.Terms().Task + " broke and none was fixed"
 	if c.Broke != 0 || c.Fixed != 0 {
-		flips = text.Count(c.Broke, unit(s)) + " broke, " + text.Grouped(c.Fixed) + " fixed (McNemar " + pValue(c.McNemarP) + ")"
+		flips = text.Count(c.Broke, s.Terms().Task) + " broke, " + text.Grouped(c.Fixed) + " fixed (McNemar " + pValue(c.McNemarP) + ")"
 	}
 	if late := Changes(s).Broke - c.Broke; late > 0 && c.Broke == 0 && c.Fixed == 0 {
 		flips = text.Count(late, "case") + " broke by priority, and none by label"
 	} else if late > 0 {
 		flips += " by label; " + text.Grouped(late) + " more broke by priority"
 	}
-	exam := join(", ", tally(c.Added, "added"), tally(c.Removed, "removed"), tally(c.Relabelled, "relabelled"), tally(c.Reworded, "reworded"))
-	return "Against " + Line(c.Source, longestCell) + ": " + join("; ", flips, exam) + "."
+	edits := join(", ", tally(c.Added, "added"), tally(c.Removed, "removed"), tally(c.Relabelled, "relabelled"), tally(c.Reworded, "reworded"))
+	return "Against " + Line(c.Source, longestCell) + ": " + join("; ", flips, edits) + "."
 }
 
 func pValue(p float64) string {

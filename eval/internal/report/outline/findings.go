@@ -53,7 +53,7 @@ func Finding(f result.Finding, s *result.Suite) Entry {
 
 // Called is the name that a case or task goes by: a bare number would read as a count.
 func Called(s *result.Suite, id string) string {
-	return when(id != "" && strings.Trim(id, "0123456789") == "", unit(s)+" ") + id
+	return when(id != "" && strings.Trim(id, "0123456789") == "", s.Terms().Task+" ") + id
 }
 
 // briefly leaves out which check a run failed, if the suite's runs fail only one.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/internal/metric"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -21,15 +21,15 @@ func labels(s *result.Suite) Section {
 	section := Section{Topic: Labels, Title: counted("Labels", len(s.PerLabel))}
 	// A label that no case expects scores 0 by definition, and would crowd out the real ones.
 	worst := slices.Clone(s.PerLabel)
-	slices.SortStableFunc(worst, func(a, b result.LabelScore) int {
+	slices.SortStableFunc(worst, func(a, b metric.LabelScore) int {
 		return cmp.Or(min(b.Support, 1)-min(a.Support, 1), cmp.Compare(a.F1, b.F1))
 	})
 	if len(worst) <= mostLabels {
 		section.table(LabelTable(worst), len(worst))
 		return section
 	}
-	changed := where(worst, func(l *result.LabelScore) bool { return l.F1Change != nil && *l.F1Change != 0 })
-	slices.SortStableFunc(changed, func(a, b result.LabelScore) int { return cmp.Compare(math.Abs(*b.F1Change), math.Abs(*a.F1Change)) })
+	changed := where(worst, func(l *metric.LabelScore) bool { return l.F1Change != nil && *l.F1Change != 0 })
+	slices.SortStableFunc(changed, func(a, b metric.LabelScore) int { return cmp.Compare(math.Abs(*b.F1Change), math.Abs(*a.F1Change)) })
 	if len(changed) > 0 {
 		section.say("The most changed:")
 		section.table(LabelTable(first(changed, fewRows)), len(changed))
@@ -40,7 +40,7 @@ func labels(s *result.Suite) Section {
 }
 
 // LabelTable has a row for each of the labels.
-func LabelTable(scores []result.LabelScore) *Table {
+func LabelTable(scores []metric.LabelScore) *Table {
 	t := newTable(prose("Label"), number("Precision"), number("Recall"), number("F1"), number("F1 change"), number("Cases"))
 	for _, l := range scores {
 		change := ""

@@ -100,12 +100,9 @@ func Of(r *result.Result) []Section {
 
 func suiteSections(s *result.Suite) []Section {
 	sections := []Section{figures(s)}
-	switch {
-	case s.NotEvaluated != "":
-	case s.Kind == result.OfTranscripts:
-		sections = append(sections, brokenTasks(s), failedChecks(s), failingTasks(s), fixedTasks(s), unverified(s), graph(s), trials(s), tools(s), costs(s))
-	default:
-		sections = append(sections, routing(s), brokenCases(s), erroredCases(s), failingCases(s), fixedCases(s), labels(s), matrix(s), costs(s))
+	if s.NotEvaluated == "" { // a section with nothing to show is dropped
+		sections = append(sections, routing(s), brokenCases(s), brokenTasks(s), failedChecks(s), erroredCases(s), failingCases(s), failingTasks(s),
+			fixedCases(s), fixedTasks(s), unverified(s), graph(s), trials(s), labels(s), matrix(s), tools(s), costs(s))
 	}
 	for i := range sections {
 		sections[i].Suite = s

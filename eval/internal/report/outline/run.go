@@ -3,9 +3,9 @@ package outline
 import (
 	"cmp"
 
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/metric"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -24,7 +24,7 @@ func Place(p diag.Place) string {
 }
 
 func problems(r *result.Result) Section {
-	s := Section{Topic: Problems, Title: "What to mend"}
+	s := Section{Topic: Problems, Title: "What to fix"}
 	s.list(listOf(r.Errors, mostEntries, func(p result.Problem) Entry {
 		return Entry{Lead: Place(p.Place), Text: Sentence(p.Message)}
 	}))
@@ -46,17 +46,10 @@ func overview(suites []*result.Suite) Section {
 	}
 	t := newTable(prose(""), prose("Suite"), number("Size"), prose("Result"))
 	for _, s := range first(suites, mostSuites) {
-		t.add(Icon(SuiteVerdict(s)), Name(s.Name), when(s.NotEvaluated == "", size(s)), cmp.Or(s.Headline, when(s.NotEvaluated != "", "not evaluated")))
+		t.add(Icon(SuiteVerdict(s)), Name(s.Name), when(s.NotEvaluated == "", s.Size()), cmp.Or(s.Headline, when(s.NotEvaluated != "", "not evaluated")))
 	}
 	section.table(t, len(suites))
 	return section
-}
-
-func size(s *result.Suite) string {
-	if s.Kind == result.OfTranscripts {
-		return text.Count(s.Cases, "run")
-	}
-	return text.Count(s.Cases, "case")
 }
 
 func sideBySide(r *result.Result, suites []*result.Suite) Section {
@@ -84,5 +77,5 @@ func value(s *result.Suite, name string) string {
 func interval(s *result.Suite, name string) string {
 	bounds, known := s.Intervals[name]
 	unit := metric.Named(name).Unit
-	return when(known, unit.Format(bounds[0])+" – "+unit.Format(bounds[1]))
+	return when(known && unit == metric.Share, unit.Format(bounds[0])+" – "+unit.Format(bounds[1]))
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/internal/metric"
 	"github.com/evalgate/evalgate/internal/text"
 )
 

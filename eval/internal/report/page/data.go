@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/report/outline"
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/internal/agent/flowchart"
-	"github.com/evalgate/evalgate/internal/metric"
 )
 
 // explorable is what the script is given of a suite. Its texts are masked, and its figures already written out.
@@ -58,7 +58,7 @@ type bar struct {
 func explore(s *result.Suite) *explorable {
 	flips := outline.Changes(s)
 	x := &explorable{Totals: totals{s.Cases, s.Totals.Failing, flips.Broke, flips.Fixed, s.Comparison != nil}, Labels: []string{""}}
-	if s.Kind == result.OfTranscripts {
+	if s.TaskCount > 0 {
 		// The page lists runs, and flips count tasks.
 		x.Totals.Failing, x.Totals.Broke, x.Totals.Fixed = s.Totals.FailedRuns, 0, 0
 	}

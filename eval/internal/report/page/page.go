@@ -129,7 +129,7 @@ func (p *page) section(s outline.Section) {
 func superseded(s outline.Section) bool {
 	switch s.Topic {
 	case outline.Broke, outline.Errored, outline.Failing, outline.Fixed:
-		return s.Suite.Kind != result.OfTranscripts
+		return len(outline.Cases(s.Suite)) > 0
 	case outline.Matrix:
 		return outline.WholeMatrix(s.Suite)
 	}

@@ -1,10 +1,10 @@
 package page
 
 import (
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/report/outline"
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/internal/agent/check"
-	"github.com/evalgate/evalgate/internal/metric"
 )
 
 type trace struct {

@@ -1,0 +1,97 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/evalgate/evalgate/eval/internal/compare"
+	"github.com/evalgate/evalgate/eval/internal/metric"
+	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/eval/internal/suite"
+	"github.com/evalgate/evalgate/internal/config"
+	"github.com/evalgate/evalgate/internal/text"
+)
+
+// TestChanges finds the changes to a suite's cases that could hide a regression.
+func TestChanges(cfg *suite.Suite, s *result.Suite, d *compare.Diff) []result.Finding {
+	var findings []result.Finding
+	add := func(group compare.Group, what, hint string) {
+		if group.Count == 0 {
+			return
+		}
+		verb := "were"
+		if group.Count == 1 {
+			verb = "was"
+		}
+		findings = append(findings, Identify(result.Finding{Kind: result.TestChange, Suite: s.Name, Hint: hint,
+			Message: fmt.Sprintf("%s %s %s", text.Count(group.Count, s.Terms().Task), verb, what),
+			Items:   group.Items, More: group.Count - len(group.Items)}, what, group.Digest))
+	}
+	var hint string
+	if cfg.HasTrials && cfg.Task == "" && d.Removed.Count > 0 {
+		hint = "A run is known by its first user message; if that changes from run to run, set `task` to a key that names it."
+	}
+	add(d.Removed, "removed", hint)
+	if cfg.Relabel != config.RelabelReport {
+		add(d.Relabelled, "relabelled", "A team that corrects labels often can set `relabel: report`.")
+	} else if d.Relabelled.Count > 0 {
+		note := fmt.Sprintf("The label of %s changed, and the baseline's answers were scored against the new labels:", text.Count(d.Relabelled.Count, "case"))
+		for _, item := range d.Relabelled.Items {
+			note += fmt.Sprintf(" %s (%s),", item.ID, item.Detail)
+		}
+		s.Notes = append(s.Notes, note[:len(note)-1]+".")
+	}
+	add(d.Unlabelled, "left without a label", "")
+	add(d.Reworded, "reworded", "")
+	add(d.Eased, "made less strict", "")
+	return findings
+}
+
+// Removed is the finding for a suite or a config of the baseline that is gone.
+func Removed(kind, name string) result.Finding {
+	return Identify(result.Finding{Kind: result.TestChange, Message: fmt.Sprintf("the %s %q was removed", kind, name)}, kind, name)
+}
+
+// WorseBaseline finds a change that makes the committed baseline easier to meet.
+// d compares it with the base's.
+func WorseBaseline(cfg *suite.Suite, s *result.Suite, d *compare.Diff) []result.Finding {
+	var reasons []string
+	f := result.Finding{Kind: result.TestChange, Suite: s.Name}
+	broke := d.Fell(s.Terms().Main)
+	identity := []string{"baseline", broke.Digest, d.Fell(sample.Priority).Digest}
+	limits := cfg.Limits()
+	for _, name := range metric.Sorted(d.Before) {
+		m := metric.Named(name)
+		before := d.Before[name]
+		after, kept := d.After[name]
+		// What is allowed to drop a little each time must not take the baseline down with it.
+		watched := name == s.Terms().Main || slices.ContainsFunc(limits, func(l suite.Limit) bool { return l.Metric.Name == name && l.NeedsBaseline() })
+		switch {
+		case !watched || !kept && m.Unit == metric.Milliseconds && s.OwnTimings:
+		case !kept:
+			reasons = append(reasons, "it no longer has "+m.Title)
+		case m.HigherIsBetter && exceeds(before, after) || !m.HigherIsBetter && exceeds(after, before):
+			reasons = append(reasons, movement(m, before, after))
+			identity = append(identity, name)
+			if !m.HigherIsBetter {
+				identity = append(identity, m.Unit.Format(after))
+			}
+		}
+	}
+	f.Items = broke.Items
+	if decisive := slices.Concat(d.Critical.Items, d.Tasks.Items); len(decisive) > 0 {
+		reasons = append(reasons, "it now records a failure for "+decisive[0].ID)
+	}
+	for _, change := range TestChanges(cfg, &result.Suite{Name: s.Name, Kind: s.Kind}, d) {
+		reasons, identity = append(reasons, change.Message), append(identity, change.ID)
+		if f.Items == nil {
+			f.Items = change.Items
+		}
+	}
+	if reasons == nil {
+		return nil
+	}
+	f.Message = "the committed baseline was made worse: " + reasons[0]
+	return []result.Finding{Identify(f, identity...)}
+}

@@ -1,0 +1,140 @@
+package grade
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/evalgate/evalgate/eval/internal/metric"
+	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/internal/agent/check"
+	"github.com/evalgate/evalgate/internal/agent/transcript"
+	"github.com/evalgate/evalgate/internal/config"
+	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/text"
+)
+
+// explainedRuns is how many runs keep, beside the check that failed, what it found.
+const explainedRuns = 10_000
+
+// checks grades an agent's runs by the suite's workflow, assertions and expected calls.
+type checks struct {
+	suite   *config.Suite
+	checker func() (*check.Checker, error)
+	base    func() (*check.Checker, error) // nil without a base
+}
+
+func newChecks(s, base *config.Suite) Grader {
+	if len(s.Transcripts) == 0 {
+		return nil
+	}
+	compile := func(s *config.Suite) func() (*check.Checker, error) {
+		return sync.OnceValues(func() (*check.Checker, error) { return check.New(s.Checks, s.Dir) })
+	}
+	c := &checks{suite: s, checker: compile(s)}
+	if base != nil {
+		c.base = compile(base)
+	}
+	return c
+}
+
+func (*checks) Scores() []string { return []string{sample.Checks, sample.Reward} }
+
+func (c *checks) Terms() ([]check.Term, error) {
+	checker, err := c.checker()
+	if err != nil {
+		return nil, err
+	}
+	return checker.Terms(), nil
+}
+
+func (c *checks) Grade(_ context.Context, attempts []sample.Attempt) error {
+	checker, err := c.checker()
+	if err != nil {
+		return err
+	}
+	var errs diag.List
+	for i := range attempts {
+		a := &attempts[i]
+		against := a.Error
+		if against == "" {
+			a.Verdict, err = checker.Check(a.Transcript)
+			errs.Add(err)
+			against = countChecks(a)
+			a.Run.Excused = against != "" && c.passesBase(a.Transcript)
+		}
+		if a.Scores = append(a.Scores, sample.PassFail(sample.Checks, against)); a.Transcript.Reward != nil {
+			a.Scores = append(a.Scores, sample.Score{Name: sample.Reward, Value: *a.Transcript.Reward})
+		}
+	}
+	return errs.Err()
+}
+
+// countChecks sums up an attempt's verdict, and says why it fails, if it does.
+func countChecks(a *sample.Attempt) (against string) {
+	run := a.Run
+	for _, c := range a.Verdict.Checks {
+		decided := c.Status == check.Passed || c.Status == check.Failed
+		run.Decided += count(decided)
+		run.Verified += count(c.Written && decided)
+		run.Unverified += count(c.Written && c.Status == check.Unverified)
+		run.FalseClaims += count(c.FalseClaim)
+		if c.Status != check.Failed || run.Failed != "" {
+			continue
+		}
+		if run.Failed = sample.Shown(c.Text, 300); c.Step >= 0 {
+			run.Failed = fmt.Sprintf("step %d (%s): %s", c.Step, a.Verdict.Steps[c.Step].Name, run.Failed)
+		}
+		if c.Actual != "" && a.Position < explainedRuns {
+			against = run.Failed + ": " + c.Actual
+		}
+	}
+	if run.Decided == 0 {
+		run.Failed = "nothing in this run could be checked"
+	}
+	return cmp.Or(against, run.Failed)
+}
+
+func (c *checks) passesBase(run *transcript.Run) bool {
+	if c.base == nil {
+		return false
+	}
+	checker, err := c.base()
+	if err != nil {
+		return false
+	}
+	verdict, err := checker.Check(run)
+	has := func(status check.Status) bool {
+		return slices.ContainsFunc(verdict.Checks, func(c check.Check) bool { return c.Status == status })
+	}
+	return err == nil && has(check.Passed) && !has(check.Failed)
+}
+
+func (c *checks) Finish(r *result.Suite) error {
+	if !r.Samples.Any(func(s *sample.Sample) bool { return s.Run.Decided > 0 }) {
+		if s := r.Samples.Find(func(s *sample.Sample) bool { return s.Error != "" }); s != nil {
+			return s.Place().Errorf("no run of the suite %q could be checked: %s", r.Name, s.Error)
+		}
+		return c.suite.Place.Errorf("nothing was checked in the suite %q; give it a `workflow`, `assert`, `expect` or `require` that can be decided from the runs", r.Name)
+	}
+	checker, err := c.checker()
+	if err != nil {
+		return err
+	}
+	c.addMissing(r, checker.Tasks())
+	r.TaskCount = r.Samples.Tasks().Len()
+	if first := r.Tally.FirstNote; first != nil {
+		r.Notef("The checks may not see every call of %s. At %s %s.", text.Count(r.Tally.Noted, "run"), first.Place, first.Actual)
+	}
+	if routes := checker.Routes(); len(routes) > 0 {
+		uncovered := slices.DeleteFunc(slices.Clone(routes), func(route string) bool { return r.Tally.Routes[route] })
+		r.Graph = &result.Graph{Taken: sample.Without(routes, uncovered), Uncovered: uncovered}
+		r.Graph.Chart = checker.Chart(r.Graph.Taken)
+		r.Graph.Mermaid = r.Graph.Chart.Mermaid()
+		r.Metrics[metric.RouteCoverage] = float64(len(r.Graph.Taken)) / float64(len(routes))
+	}
+	return nil
+}

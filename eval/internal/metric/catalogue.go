@@ -1,0 +1,72 @@
+package metric
+
+import (
+	"slices"
+
+	"github.com/evalgate/evalgate/eval/internal/sample"
+)
+
+// The names, as in evalgate.yaml and results.json.
+const (
+	Accuracy           = sample.Label
+	MacroF1            = "macro_f1"
+	WeightedF1         = "weighted_f1"
+	PriorityCompliance = sample.Priority
+	PassRate           = sample.Checks
+	MeanReward         = sample.Reward
+	PassHat            = "pass_hat_" // followed by k
+	PassAt             = "pass_at_"  // followed by k
+	VerifiedShare      = "verified_share"
+	RouteCoverage      = "route_coverage"
+	FalseClaims        = "false_claims"
+	FlakyTasks         = "flaky_tasks"
+	DecisionsChanged   = "decisions_changed"
+	Errors             = "errors"
+	LatencyP50         = "latency_p50_ms"
+	LatencyP95         = "latency_p95_ms"
+	LatencyP99         = "latency_p99_ms"
+	LatencyPerRun      = "latency_per_run_ms"
+	Cost               = "cost_usd"
+	CostPer1000        = "cost_per_1000_usd"
+	CostPerRun         = "cost_per_run_usd"
+	TokensPerRun       = "tokens_per_run"
+	CallsPerRun        = "calls_per_run"
+)
+
+// MaxK is the largest k of pass^k and pass@k.
+const MaxK = 100
+
+// What metrics need.
+const (
+	labels    = "cases with a label"
+	latencies = "a subject or recordings that give latencies"
+	costs     = "a recorded cost, or tokens and a price, for every case or run"
+)
+
+// catalogue is in the order of the reports.
+var catalogue = slices.Concat([]Metric{
+	{Name: Accuracy, Title: "accuracy", HigherIsBetter: true, Score: sample.Label, ByScore: true, Needs: labels, Measure: meanScore(sample.Label)},
+	{Name: MacroF1, Title: "macro-F1", HigherIsBetter: true, Score: sample.Label, ByScore: true, Needs: labels, Measure: byLabel{macroF1, rareLabelsCountMore}},
+	{Name: WeightedF1, Title: "weighted F1", HigherIsBetter: true, Score: sample.Label, ByScore: true, Needs: labels, Measure: byLabel{weightedF1, meanScore(sample.Label).Changes}},
+	{Name: PriorityCompliance, Title: "priority compliance", HigherIsBetter: true, Score: sample.Priority, ByScore: true,
+		Needs: "cases with a `max_priority`, and `rules` or a subject that gives a priority", Measure: given{meanScore(sample.Priority), routed}},
+	{Name: PassRate, Title: "pass rate", HigherIsBetter: true, Score: sample.Checks, ByScore: true, Needs: "runs", Measure: meanScore(sample.Checks)},
+	{Name: MeanReward, Title: "mean reward", Unit: Number, HigherIsBetter: true, Score: sample.Reward, Needs: "runs", Measure: mean{of: perSample(success)}},
+}, byK(PassHat, "pass^", allSucceed), byK(PassAt, "pass@", anySucceeds), []Metric{
+	{Name: VerifiedShare, Title: "assertions verified", HigherIsBetter: true, Score: sample.Checks,
+		Needs: "a run that reaches a written assertion", Measure: mean{of: perSample(verified), share: true}},
+	{Name: RouteCoverage, Title: "branches covered", HigherIsBetter: true, Score: sample.Checks, Needs: "a workflow graph"},
+	{Name: FalseClaims, Title: "false claims", Unit: Number, Score: sample.Checks, Needs: "runs", Measure: mean{of: perSample(falseClaims), total: true}},
+	{Name: FlakyTasks, Title: "flaky tasks", Unit: Number, Score: sample.Checks, Needs: "runs", Measure: mean{of: flaky, total: true}},
+	{Name: DecisionsChanged, Title: "decisions changed", Unit: Number, Score: sample.Priority, Needs: "`rules` or a subject that gives a priority, both here and in the baseline"},
+	{Name: Errors, Title: "errors", Unit: Number},
+	{Name: LatencyP50, Title: "latency p50", Unit: Milliseconds, Needs: latencies, Measure: percentile(50)},
+	{Name: LatencyP95, Title: "latency p95", Unit: Milliseconds, Needs: latencies, Measure: percentile(95)},
+	{Name: LatencyP99, Title: "latency p99", Unit: Milliseconds, Needs: latencies, Measure: percentile(99)},
+	{Name: LatencyPerRun, Title: "latency per run", Unit: Milliseconds, Score: sample.Checks, Needs: latencies, Measure: mean{of: perSample(latency)}},
+	{Name: Cost, Title: "cost", Unit: Dollars, Needs: costs, Measure: mean{of: perSample(cost), total: true}},
+	{Name: CostPer1000, Title: "cost per 1,000", Unit: Dollars, Needs: costs, Measure: given{mean{of: perSample(costPer1000)}, priced}},
+	{Name: CostPerRun, Title: "cost per run", Unit: Dollars, Score: sample.Checks, Needs: costs, Measure: mean{of: perSample(cost)}},
+	{Name: TokensPerRun, Title: "tokens per run", Unit: Number, Score: sample.Checks, Needs: "token usage in every run", Measure: mean{of: perSample(tokens)}},
+	{Name: CallsPerRun, Title: "calls per run", Unit: Number, Score: sample.Checks, Needs: "runs", Measure: mean{of: perSample(calls)}},
+})

@@ -1,0 +1,83 @@
+package result
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+
+	"github.com/evalgate/evalgate/eval/internal/sample"
+)
+
+// stored is a sample as results.json has it, under "outcomes" or, for an agent, "runs".
+type stored struct {
+	ID          string          `json:"id"`
+	Label       string          `json:"label"`
+	Got         string          `json:"got"`
+	Error       string          `json:"error"`
+	Critical    bool            `json:"critical"`
+	MaxPriority uint8           `json:"max_priority"`
+	Decision    json.RawMessage `json:"decision"`
+	LatencyMS   *float64        `json:"latency_ms"`
+	CostUSD     *float64        `json:"cost_usd"`
+	Requester   string          `json:"requester"`
+	Text        string          `json:"text"`
+	Hash        string          `json:"hash"`
+	File        string          `json:"file"`
+	Line        int32           `json:"line"`
+	Why         string          `json:"why"`
+	Trained     bool            `json:"trained"`
+
+	// Of a run.
+	Task        string   `json:"task"`
+	Failed      string   `json:"failed"`
+	Passed      bool     `json:"passed"`
+	Decided     int32    `json:"decided"`
+	Verified    int32    `json:"verified"`
+	Unverified  int32    `json:"unverified"`
+	FalseClaims int32    `json:"false_claims"`
+	Calls       int32    `json:"calls"`
+	Reward      *float64 `json:"reward"`
+	Tokens      *float64 `json:"tokens"`
+}
+
+// decoder reads samples, and keeps one copy of each decision.
+type decoder struct {
+	decisions map[string]*sample.Decision
+	line      stored
+	attempt   sample.Attempt
+}
+
+// decode returns an attempt that the next call overwrites.
+func (d *decoder) decode(in *json.Decoder, isRun bool) (*sample.Attempt, error) {
+	s, a := &d.line, &d.attempt
+	*s = stored{}
+	if err := in.Decode(s); err != nil {
+		return nil, err
+	}
+	a.ID, a.Text, a.Line = s.ID, s.Text, s.Line
+	a.Case = sample.Case{File: s.File, Hash: s.Hash, Requester: s.Requester, Label: s.Label, MaxPriority: s.MaxPriority, Critical: s.Critical}
+	a.Output = sample.Output{Got: s.Got, Error: s.Error, Why: s.Why, LatencyMS: s.LatencyMS, CostUSD: s.CostUSD, Trained: s.Trained, Scores: a.Scores[:0]}
+	if isRun {
+		a.ID, a.Why = s.Task, ""
+		a.Run = &sample.Run{Calls: s.Calls, Decided: s.Decided, Verified: s.Verified, Unverified: s.Unverified, FalseClaims: s.FalseClaims, Failed: s.Failed, Tokens: s.Tokens}
+		checks := sample.Score{Name: sample.Checks, Why: cmp.Or(s.Error, s.Why, s.Failed)}
+		if s.Passed {
+			checks.Value = 1
+		}
+		if a.Scores = append(a.Scores, checks); s.Reward != nil {
+			a.Scores = append(a.Scores, sample.Score{Name: sample.Reward, Value: *s.Reward})
+		}
+	}
+	if a.ID == "" && a.Text == "" {
+		return nil, errors.New("a case has neither an id nor a text")
+	}
+	if s.Decision != nil {
+		if a.Decision = d.decisions[string(s.Decision)]; a.Decision == nil {
+			if err := json.Unmarshal(s.Decision, &a.Decision); err != nil {
+				return nil, err
+			}
+			d.decisions[string(s.Decision)] = a.Decision
+		}
+	}
+	return a, nil
+}

@@ -1,0 +1,114 @@
+// Package sample holds what the gate keeps of each trial of a case: what was
+// expected, what the subject gave, and the graders' scores.
+package sample
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/text"
+)
+
+// Sample is one trial of a case. Its Case and Output may be shared with other samples, so they are read-only.
+type Sample struct {
+	ID   string // the same for all trials of a task; empty if the case is known by its text
+	Text string // only its start, if Case.Hash is set
+	Line int32
+	*Case
+	*Output
+}
+
+// Case is what is known of a sample before the subject runs, apart from its id and text.
+type Case struct {
+	File        string
+	Hash        string // of the whole text, if it was cut
+	Requester   string
+	Label       string // empty if unlabelled
+	MaxPriority uint8  // 0 if none
+	Critical    bool
+}
+
+// Equal reports whether two cases are alike.
+func (c *Case) Equal(other *Case) bool { return *c == *other }
+
+// ExpectsAs reports whether two cases would give an output the same scores.
+func (c *Case) ExpectsAs(other *Case) bool {
+	return c.Label == other.Label && c.MaxPriority == other.MaxPriority
+}
+
+// Output is what the subject gave, and how it was graded. A nil pointer means unknown.
+type Output struct {
+	Got        string // empty if errored
+	Urgency    string
+	Error      string
+	Why        string // the subject's own reason for its answer
+	Confidence *float64
+	LatencyMS  *float64
+	CostUSD    *float64
+	Decision   *Decision
+	// BaseDecision is by the base's rules, for a subject whose answers on the base are unknown.
+	BaseDecision *Decision
+	Run          *Run // nil unless the subject is an agent
+	Trained      bool // the case was in the model's training data
+	Scores       []Score
+}
+
+// Run counts what an agent did in one trial, and what the checks found.
+type Run struct {
+	Calls       int32
+	Decided     int32 // checks of any kind that passed or failed
+	Verified    int32 // written assertions that did
+	Unverified  int32
+	FalseClaims int32
+	// Excused means that the run fails only checks that the base did not have.
+	Excused bool
+	Failed  string // the first check that failed, without what it found
+	Tokens  *float64
+}
+
+// Answers reports whether the subject gave that label.
+func (o *Output) Answers(label string) bool {
+	return o.Got != "" && (o.Got == label || text.Fold(o.Got) == text.Fold(label))
+}
+
+// Name is the id or, without one, the start of the text.
+func (s *Sample) Name() string { return Name(s.ID, s.Text) }
+
+// Name is what the reports call a case.
+func Name(id, caseText string) string {
+	if id != "" {
+		return id
+	}
+	return `"` + text.Excerpt(caseText, 60) + `"`
+}
+
+// Place says where the case is written, or the run recorded.
+func (s *Sample) Place() diag.Place { return diag.Place{File: s.File, Line: int(s.Line)} }
+
+// Digest gives 12 hex digits that stand for the parts.
+func Digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:6])
+}
+
+// Decision is how a case was routed. A subject that names a priority itself sets only that.
+type Decision struct {
+	Priority int      `json:"priority"`
+	Actions  []string `json:"actions,omitempty"`
+	Human    bool     `json:"human,omitempty"`
+	Hits     []string `json:"hits,omitempty"` // "contract +50"
+}
+
+// Same reports whether two decisions treat a ticket alike.
+func (d *Decision) Same(other *Decision) bool {
+	return d == other || d.Priority == other.Priority && d.Human == other.Human &&
+		len(Without(d.Actions, other.Actions))+len(Without(other.Actions, d.Actions)) == 0
+}
+
+// Without returns what is in a and not in b.
+func Without(a, b []string) []string {
+	return slices.DeleteFunc(slices.Clone(a), func(s string) bool { return slices.Contains(b, s) })
+}

@@ -1,0 +1,142 @@
+package sample
+
+import (
+	"slices"
+	"strings"
+)
+
+// Store holds a suite's samples, which may be millions. It grows without
+// copying, packs the texts, and keeps one copy of what many samples have alike.
+// The zero value is empty, and so is nil.
+type Store struct {
+	chunks  [][]Sample
+	size    int
+	block   strings.Builder
+	labels  map[string]string
+	cases   map[string][]*Case
+	outputs map[[2]string][]*Output // by label and answer
+	tasks   *Tasks
+}
+
+const (
+	chunkSize = 2048
+	blockSize = 128 << 10
+	mostAlike = 16 // kept under one key, which bounds the search for an equal
+)
+
+// Len counts the samples.
+func (s *Store) Len() int {
+	if s == nil {
+		return 0
+	}
+	return s.size
+}
+
+// At returns the sample at a position, from 0.
+func (s *Store) At(i int) *Sample { return &s.chunks[i/chunkSize][i%chunkSize] }
+
+// All yields the samples in order.
+func (s *Store) All(yield func(*Sample) bool) {
+	for i := range s.Len() {
+		if !yield(s.At(i)) {
+			return
+		}
+	}
+}
+
+// Any reports whether something holds for any sample.
+func (s *Store) Any(holds func(*Sample) bool) bool { return s.Find(holds) != nil }
+
+// Find returns the first sample that something holds for, or nil.
+func (s *Store) Find(holds func(*Sample) bool) *Sample {
+	for one := range s.All {
+		if holds(one) {
+			return one
+		}
+	}
+	return nil
+}
+
+// Labels counts the different spellings among the labels and answers.
+func (s *Store) Labels() int { return len(s.labels) }
+
+// Keep adds the sample of an attempt, which may then be reused.
+func (s *Store) Keep(a *Attempt) {
+	if s.labels == nil {
+		s.labels, s.cases, s.outputs = map[string]string{}, map[string][]*Case{}, map[[2]string][]*Output{}
+	}
+	c := s.sharedCase(&a.Case)
+	s.Add(Sample{s.pack(a.ID), s.pack(a.Text), a.Line, c, s.sharedOutput(c.Label, &a.Output)})
+}
+
+// Add adds a sample as it is.
+func (s *Store) Add(one Sample) {
+	if s.size%chunkSize == 0 {
+		s.chunks = append(s.chunks, make([]Sample, 0, min(chunkSize, max(16, s.size))))
+	}
+	last := &s.chunks[len(s.chunks)-1]
+	*last, s.size, s.tasks = append(*last, one), s.size+1, nil
+}
+
+// pack copies a text into a block, which lets go of the row that it was cut from.
+func (s *Store) pack(t string) string {
+	if s.block.Cap()-s.block.Len() < len(t) {
+		s.block = strings.Builder{}
+		s.block.Grow(max(min(blockSize, 64*s.size), len(t)))
+	}
+	s.block.WriteString(t)
+	return s.block.String()[s.block.Len()-len(t):]
+}
+
+func (s *Store) label(spelling string) string {
+	known, ok := s.labels[spelling]
+	if !ok {
+		known = strings.Clone(spelling)
+		s.labels[known] = known
+	}
+	return known
+}
+
+func (s *Store) sharedCase(c *Case) *Case {
+	alike := s.cases[c.Label]
+	if i := slices.IndexFunc(alike, c.Equal); i >= 0 {
+		return alike[i]
+	}
+	kept := new(*c)
+	kept.Label, kept.Requester = s.label(c.Label), strings.Clone(c.Requester)
+	if c.Hash == "" { // else no other case is like it
+		s.cases[kept.Label] = remember(alike, kept)
+	}
+	return kept
+}
+
+func (s *Store) sharedOutput(label string, o *Output) *Output {
+	var alike []*Output
+	plain := o.Confidence == nil && o.LatencyMS == nil && o.CostUSD == nil
+	if plain {
+		alike = s.outputs[[2]string{label, o.Got}]
+		if i := slices.IndexFunc(alike, o.equal); i >= 0 {
+			return alike[i]
+		}
+	}
+	kept := new(*o)
+	kept.Got, kept.Urgency, kept.Scores = s.label(o.Got), strings.Clone(o.Urgency), slices.Clone(o.Scores)
+	if plain {
+		s.outputs[[2]string{label, kept.Got}] = remember(alike, kept)
+	}
+	return kept
+}
+
+func (o *Output) equal(other *Output) bool {
+	return o.Urgency == other.Urgency && o.Error == other.Error && o.Why == other.Why && o.Trained == other.Trained &&
+		o.Decision == other.Decision && o.BaseDecision == other.BaseDecision && slices.Equal(o.Scores, other.Scores) &&
+		(o.Run == other.Run || o.Run != nil && other.Run != nil && *o.Run == *other.Run)
+}
+
+// remember drops the oldest entry of a full list.
+func remember[T any](list []*T, one *T) []*T {
+	if len(list) == mostAlike {
+		list = slices.Delete(list, 0, 1)
+	}
+	return append(list, one)
+}

@@ -1,0 +1,113 @@
+package suite
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/evalgate/evalgate/eval/internal/grade"
+	"github.com/evalgate/evalgate/eval/internal/metric"
+	"github.com/evalgate/evalgate/internal/config"
+	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/text"
+	"github.com/evalgate/evalgate/internal/yamlfile"
+)
+
+// Bound is a kind of limit, named by its key.
+type Bound string
+
+// The kinds of limit.
+const (
+	Min       Bound = "min"
+	Max       Bound = "max"
+	MaxDrop   Bound = "max_drop"
+	MaxGrowth Bound = "max_growth"
+)
+
+// Limit is one limit on one metric.
+type Limit struct {
+	Bound  Bound
+	Metric metric.Metric
+	config.Amount
+	Default bool // not written: it holds only where the suite has the metric
+	Place   diag.Place
+}
+
+// Relative reports whether the amount is a share of the baseline's value.
+func (l Limit) Relative() bool { return l.Percent && l.Metric.Unit != metric.Share }
+
+// NeedsBaseline reports whether the limit means nothing without a comparison.
+func (l Limit) NeedsBaseline() bool {
+	return l.Bound == MaxDrop || l.Bound == MaxGrowth || l.Metric.Name == metric.DecisionsChanged
+}
+
+func written(g config.Gate) []Limit {
+	var limits []Limit
+	add := func(bound Bound, entries yamlfile.Entries[config.Amount]) {
+		for _, e := range entries {
+			limits = append(limits, Limit{Bound: bound, Metric: metric.Named(text.Key(e.Key)), Amount: e.Value, Place: e.Place})
+		}
+	}
+	add(Min, g.Min)
+	add(Max, g.Max)
+	add(MaxDrop, g.MaxDrop)
+	add(MaxGrowth, g.MaxGrowth)
+	return limits
+}
+
+// Limits lists every limit that holds: those written, then the defaults.
+func (s *Suite) Limits() []Limit {
+	limits, metrics := written(s.Gate), s.Metrics()
+	add := func(bound Bound, name string, value float64) {
+		m := metric.Named(name)
+		named := slices.ContainsFunc(limits, func(l Limit) bool { return l.Bound == bound && l.Metric.Name == name })
+		if !named && has(metrics, name) {
+			limits = append(limits, Limit{Bound: bound, Metric: m, Amount: config.Amount{Value: value}, Default: true, Place: s.Place})
+		}
+	}
+	add(Max, metric.Errors, 0)
+	add(Min, metric.PassRate, 1)
+	if s.Gate.MaxDrop == nil {
+		for _, name := range []string{metric.Accuracy, metric.MacroF1, metric.PriorityCompliance, metric.PassRate} {
+			add(MaxDrop, name, 0)
+		}
+	}
+	return limits
+}
+
+func has(metrics []metric.Metric, name string) bool {
+	return slices.ContainsFunc(metrics, func(m metric.Metric) bool { return m.Name == name })
+}
+
+func validateLimits(cfg *config.Suite) error {
+	var errs diag.List
+	graded := scores(grade.For(cfg, nil))
+	for _, l := range written(cfg.Gate) {
+		errs.Add(l.validate(metric.For(graded), graded != nil))
+	}
+	return errs.Err()
+}
+
+// validate refuses a limit that could never fail, or that points the wrong way.
+func (l Limit) validate(metrics []metric.Metric, graded bool) error {
+	m := l.Metric
+	_, known := metric.Find(m.Name)
+	switch {
+	case !known:
+		return l.Place.Errorf("unknown metric %q%s", m.Name, diag.Suggest(m.Name, metric.Names(metrics)))
+	case graded && !has(metrics, m.Name):
+		return l.Place.Errorf("this suite does not measure `%s`; use one of %s", m.Name, strings.Join(metric.Names(metrics), ", "))
+	case m.HigherIsBetter && (l.Bound == Max || l.Bound == MaxGrowth):
+		return l.Place.Errorf("higher is better for `%s`; move it to `min` or `max_drop`", m.Name)
+	case !m.HigherIsBetter && (l.Bound == Min || l.Bound == MaxDrop):
+		return l.Place.Errorf("lower is better for `%s`; move it to `max` or `max_growth`", m.Name)
+	case m.Measure == nil && (l.Bound == MaxDrop || l.Bound == MaxGrowth):
+		return l.Place.Errorf("`%s` is not compared with the baseline; move it to `min` or `max`", m.Name)
+	case l.Value < 0 && (m.Name != metric.MeanReward || l.Bound != Min):
+		return l.Place.Errorf("the limit on `%s` is below 0; use 0 or more", m.Name)
+	case m.Unit == metric.Share && l.Value > 1:
+		return l.Place.Errorf("`%s` is a share between 0 and 1; write 0.8 or 80%%", m.Name)
+	case l.Relative() && (l.Bound == Min || l.Bound == Max):
+		return l.Place.Errorf("`%s` under `%s` is a plain number, not a percentage; remove the %%", m.Name, l.Bound)
+	}
+	return nil
+}
