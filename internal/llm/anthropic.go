@@ -38,13 +38,6 @@ func anthropicBody(c *Client, r Request) Object {
 }
 
 func readAnthropic(c *Client, body gjson.Result) (Reply, error) {
-	usage := body.Get("usage")
-	r := Reply{Text: textOf(body.Get("content")), Usage: Usage{
-		Output:       usage.Get("output_tokens").Int(),
-		CacheRead:    usage.Get("cache_read_input_tokens").Int(),
-		CacheWrite:   usage.Get("cache_creation_input_tokens").Int(),
-		CacheWrite1h: usage.Get("cache_creation.ephemeral_1h_input_tokens").Int(),
-	}}
-	r.Usage.Input = usage.Get("input_tokens").Int() + r.Usage.CacheRead + r.Usage.CacheWrite
+	r := Reply{Text: textOf(body.Get("content"))}
 	return r, c.stopped(body.Get("stop_reason").Str, cmp.Or(body.Get("stop_details.explanation").Str, r.Text))
 }

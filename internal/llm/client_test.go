@@ -145,3 +145,25 @@ func TestRepeatedRefusalIsFatal(t *testing.T) {
 		}
 	}
 }
+
+func TestCostCountsEverythingThatWasBilled(t *testing.T) {
+	serve(t, nil)
+	c := client(t, Anthropic, Spec{Model: "claude-haiku-4-5"}) // $1 and $5 a million tokens; the advisor has $3 and $15
+	for usage, want := range map[string]string{
+		`{"input_tokens":1000,"output_tokens":100}`:                          "0.0015",
+		`{"prompt_tokens":1000,"completion_tokens":100,"total_tokens":2000}`: "0.0060",
+		`{"input_tokens":1000,"output_tokens":100,"planner_tokens":9000}`:    "unknown",
+		`{"input_tokens":1000,"output_tokens":-1}`:                           "unknown",
+		`{"input_tokens":1000,"output_tokens":100,"iterations":[{"type":"compaction","input_tokens":50000,"output_tokens":0},
+			{"type":"advisor_message","model":"claude-sonnet-4-5","input_tokens":1000,"output_tokens":1000},
+			{"type":"message","input_tokens":1000,"output_tokens":100}]}`: "0.0695",
+	} {
+		got := "unknown"
+		if usd := c.Cost(readUsage([]byte(`{"model":"alias","usage":`+usage+`}`), "alias")); usd != nil {
+			got = fmt.Sprintf("%.4f", *usd)
+		}
+		if got != want {
+			t.Errorf("%s: got %s, want %s", usage, got, want)
+		}
+	}
+}

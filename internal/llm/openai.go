@@ -45,13 +45,8 @@ func openAIBody(c *Client, r Request) Object {
 }
 
 func readOpenAI(c *Client, body gjson.Result) (Reply, error) {
-	choice, usage := body.Get("choices.0"), body.Get("usage")
-	r := Reply{Text: textOf(choice.Get("message.content")), Usage: Usage{
-		Input:      usage.Get("prompt_tokens").Int(),
-		Output:     usage.Get("completion_tokens").Int(),
-		CacheRead:  usage.Get("prompt_tokens_details.cached_tokens").Int(),
-		CacheWrite: usage.Get("prompt_tokens_details.cache_write_tokens").Int(),
-	}}
+	choice := body.Get("choices.0")
+	r := Reply{Text: textOf(choice.Get("message.content"))}
 	if refusal := choice.Get("message.refusal").String(); refusal != "" {
 		return r, c.stopped("refusal", refusal)
 	}

@@ -65,9 +65,14 @@ func (a assertion) decide(r *recording, env expression.Env) Check {
 		a.check.Status = Unverified
 		return a.check
 	}
+	undecidable := r.undecidable
 	outcome := a.expr.Test(r.complete(a.expr, env, a.context))
 	if a.check.Vacuous = outcome.Vacuous; outcome.Holds {
 		return a.check
+	}
+	// A failure stands: showing the call that caused it also reads the arguments.
+	if r.undecidable != nil && undecidable == nil {
+		r.undecidable, outcome.Actual = nil, outcome.Actual+" (arguments not recorded)"
 	}
 	return a.check.failIfFound(oneLine(a.source), outcome.Actual, r.indexOf(outcome.Decisive)...)
 }

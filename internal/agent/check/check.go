@@ -3,6 +3,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -122,7 +123,7 @@ func (c *Checker) CheckAs(run *transcript.Run, scenario string) (Verdict, error)
 	if err == nil && r.task != nil {
 		err = r.task.grade(r, &v)
 	}
-	if err != nil {
+	if err = cmp.Or(err, r.undecidable); err != nil {
 		return Verdict{}, err
 	}
 	return v, nil

@@ -65,6 +65,9 @@ func (r *recording) calls(e *expression.Expr) []any {
 		r.list = make([]any, len(r.Calls))
 		for i, call := range r.Calls {
 			object := map[string]any{"name": call.Name, "args": expression.Lazy(argumentsOf(call)), "error": call.Error}
+			if call.ArgsUnknown {
+				object["args"] = expression.Watched(argumentsOf(call), func() { r.needArguments(i) })
+			}
 			if call.Result != nil {
 				object["result"] = expression.Lazy(call.Result)
 			}

@@ -34,6 +34,7 @@ func (m *matching) fits(w *expectedCall, call int) bool {
 	if object, ok := w.args.(map[string]any); ok && len(object) == 0 && m.args != exact {
 		return true
 	}
+	m.needArguments(call)
 	return fits(w.args, m.arguments(call), m.args == subset)
 }
 
@@ -132,6 +133,7 @@ func (m *matching) nearest(w *expectedCall, taken []bool) string {
 
 func (m *matching) contrast(w *expectedCall, call int) string {
 	const shown = 3
+	m.needArguments(call)
 	all := differences("", w.args, m.arguments(call), m.args != exact)
 	var parts []string
 	for _, d := range all[:min(shown, len(all))] {

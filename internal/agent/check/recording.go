@@ -21,6 +21,8 @@ type recording struct {
 	byName map[string][]int // of those, by each alias, in order
 	args   []any            // by call, once parsed
 	list   []any            // the value of calls, once an expression has asked
+
+	undecidable error // a check needed arguments that were not recorded
 }
 
 // tool is what the calls with one recorded name share.
@@ -62,6 +64,14 @@ func (r *recording) arguments(call int) any {
 		r.args[call] = decode(argumentsOf(r.Calls[call]))
 	}
 	return r.args[call]
+}
+
+// needArguments notes that a check depends on a call's arguments. Taking unknown ones as empty could pass a bad call.
+func (r *recording) needArguments(call int) {
+	if r.Calls[call].ArgsUnknown && r.undecidable == nil {
+		r.undecidable = fmt.Errorf("a check needs the arguments of calls[%d] %s, which were not recorded; record them, or check only the names of tools",
+			call, shortName(r.Calls[call].Name))
+	}
 }
 
 // argumentsOf gives a call without arguments an empty object, however that was recorded.

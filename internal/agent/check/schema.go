@@ -104,6 +104,7 @@ func (c *schemaCache) validate(r *recording, call int) error {
 		if err != nil {
 			return fmt.Errorf("its recorded schema cannot be used: %w", err)
 		}
+		r.needArguments(call)
 		if _, isObject := r.arguments(call).(map[string]any); !isObject {
 			return fmt.Errorf("the arguments are not a JSON object: %s", expression.Show(r.arguments(call)))
 		}

@@ -66,5 +66,6 @@ func (r *recording) repeatedOver(limit int) string {
 	if most <= limit {
 		return ""
 	}
+	r.needArguments(worst)
 	return fmt.Sprintf("%d times, the last being %s", most, r.show(worst))
 }

@@ -47,8 +47,12 @@ func Normalise(v any) any {
 // an expression reads it. It is not safe for concurrent use.
 func Lazy(raw []byte) any { return &lazy{raw: raw} }
 
+// Watched is Lazy, and calls onRead whenever an expression reads the value.
+func Watched(raw []byte, onRead func()) any { return &lazy{raw: raw, onRead: onRead} }
+
 type lazy struct {
 	raw    []byte
+	onRead func()
 	value  any
 	parsed bool
 }
@@ -59,6 +63,9 @@ func force(v any) any {
 	l, ok := v.(*lazy)
 	if !ok {
 		return v
+	}
+	if l.onRead != nil {
+		l.onRead()
 	}
 	if !l.parsed {
 		var err error

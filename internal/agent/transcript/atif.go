@@ -57,6 +57,7 @@ func (conv *conversation) trajectory(n *node, subagent bool) (continued bool) {
 			conv.trajectory(sub, true)
 		}
 	}
+	conv.account(n, "agent", "steps", "subagent_trajectories", "final_metrics", "extra")
 	for step := range n.Get("steps").All {
 		if step.Get("is_copied_context").IsTrue() {
 			if continued = true; conv.prompt == nil && step.Get("source").Str() == "user" {

@@ -82,7 +82,7 @@ func (b *builder) events(events []event) {
 		e := &events[i]
 		b.period.include(e.at)
 		// A greeting before the user's first word is a fixed one.
-		b.usageMissing = b.usageMissing || !e.counted && (e.kind == toolCall || e.kind == modelText && b.run.Prompt != "")
+		b.usageMissing = b.usageMissing || !e.counted && (e.kind == toolCall || e.kind == modelText && (b.run.Prompt != "" || len(b.run.Calls) > 0))
 		switch {
 		case e.kind == userText && e.subagent && b.subagent.Prompt == "":
 			b.subagent.Prompt = strings.Clone(contentText(e.value))
@@ -159,7 +159,7 @@ func (b *builder) finish() *Run {
 	for _, note := range slices.Sorted(maps.Values(b.pending)) {
 		r.cannotRead(note)
 	}
-	r.resolve(b.suspects)
+	r.resolve(b.suspects, b.usages)
 	if len(r.Calls) == 0 && r.Answer == "" && r.Unread == nil && r.Scores == nil && !r.Expectation {
 		r.cannotRead("the assistant neither answered nor called a tool")
 	}

@@ -78,7 +78,7 @@ func (o Options) annotate(conv *conversation, n *node) {
 		f.session = "" // a resumed session's log holds several
 	}
 	f.describe(n, 0)
-	if conv.shape == reply || conv.shape == exchange {
+	if conv.shape == reply || conv.shape == exchange || conv.shape == fragment && conv.outputs() > 0 {
 		conv.assignUsage(&f.metadata)
 	}
 	if conv.shape == fragment {
@@ -121,7 +121,7 @@ func (conv *conversation) assignUsage(f *metadata) {
 	}
 }
 
-// searchBeside looks for calls in an envelope's other members. A task's own data often has the shape
+// searchBeside looks for calls and usage in an envelope's other members. A task's own data often has the shape
 // of a call, so only a key that speaks of tools or calls is held against a run that has some.
 func (conv *conversation) searchBeside(members []*node) {
 	for _, member := range members {
@@ -131,7 +131,9 @@ func (conv *conversation) searchBeside(members []*node) {
 		var found conversation
 		found.search(member, member.Key, 0)
 		for _, s := range found.suspects {
-			if s.weak = !containsAny(plainName(member.Key), "tool", "call", "invocation"); s.tokens == 0 {
+			name := plainName(member.Key)
+			s.weak = s.weak || !containsAny(name, "tool", "call", "invocation", "subagent")
+			if s.tokens == 0 || s.input > 0 && !containsAny(name, "judge", "grad", "eval", "scor", "user", "simul") {
 				conv.suspects = addSuspects(conv.suspects, []suspect{s})
 			}
 		}

@@ -41,6 +41,9 @@ func (r *fileReader) read(files []string, readFile func(*fileReader) error) erro
 	for _, note := range r.records.unknown.unread {
 		r.logs.cannotRead(note)
 	}
+	if r.lostSpan != "" {
+		r.logs.cannotRead(r.lostSpan)
+	}
 	return nil
 }
 

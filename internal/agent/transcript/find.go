@@ -12,7 +12,6 @@ import (
 type finder struct {
 	Options
 	formats []format // in the order in which they are asked
-	model   string   // the one that the log named last, where its usage names none
 	logs    *logs
 	path    string
 	around  []*node // the objects that enclose the one being searched
@@ -21,6 +20,8 @@ type finder struct {
 	depth   int
 	scratch conversation // spares an allocation for each object that is no message
 
+	codex         codexLog
+	lostSpan      string // says that a record looked like a span, but could not be put in a trace
 	inspectStatus string // of the archive whose samples are being read
 
 	refusal error // why the file cannot be read on

@@ -41,12 +41,14 @@ var formats = []format{
 	{formatOpenHands, openHandsReader{}},
 	{formatClaudeCode, claudeCodeReader{}},
 	{formatCodex, codexReader{}},
+	{formatGeminiCLI, geminiCLIReader{}},
 	{formatLangSmith, langSmithReader{}},
 	{formatADK, adkReader{}},
 	{formatLangChain, langChainReader{}},
 	{formatPydanticAI, pydanticAIReader{}},
 	{formatVercel, vercelReader{}},
 	{formatGemini, geminiReader{}},
+	{formatBedrock, bedrockReader{}},
 	{formatAnthropic, anthropicReader{}},
 	{formatResponses, responsesReader{}},
 	{formatChat, chatReader{}},
@@ -80,7 +82,7 @@ func (o Options) readers() []format {
 // check names a run's format, and marks the run as not read if it is not what was asked for.
 func (o Options) check(r *Run) {
 	// Messages with a role and a text are the same in several formats.
-	if r.Format == "" && slices.Contains([]string{formatResponses, formatAnthropic, formatVercel}, o.Format) {
+	if r.Format == "" && slices.Contains([]string{formatResponses, formatAnthropic, formatVercel, formatBedrock}, o.Format) {
 		r.Format = o.Format
 	}
 	if r.Format = cmp.Or(r.Format, formatChat); o.Format != "" && r.Format != o.Format {

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -46,4 +47,18 @@ func (conv *conversation) unanswered(n *node) {
 	if max(status.Int(), status.Get("code").Int()) < 400 {
 		conv.cannotRead(response, "the response to this request was not understood; if it is compressed, record it decoded")
 	}
+}
+
+// unknownExchange returns what may be calls or usage in an exchange that no reader knows, for the rest of its cassette to answer for.
+func unknownExchange(n *node) *conversation {
+	if !isHTTPRequest(n.Get("request")) {
+		return nil
+	}
+	conv := &conversation{shape: exchange, line: n.Line, cassette: true, usageOnly: true}
+	conv.search(n.Get("response"), "response", 0)
+	conv.suspects = slices.DeleteFunc(conv.suspects, func(s suspect) bool { return s.input == 0 && s.id == "" })
+	if len(conv.suspects) == 0 {
+		return nil
+	}
+	return conv
 }

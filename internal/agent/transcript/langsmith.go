@@ -35,7 +35,11 @@ func (f *finder) readLangSmithRun(t *trace, s *span, n *node) {
 	t.period.include(when.start, when.end)
 	s.start = when.start
 	var in, out conversation
-	switch n.Get("run_type").Str() {
+	kind := n.Get("run_type").Str()
+	if kind == "" || kind == "tool" && n.Get("name").Str() == "" {
+		t.cannotRead(atLine(n, "this LangSmith run has no `run_type` or no `name`"))
+	}
+	switch kind {
 	case "tool":
 		s.call, s.exact = &Call{Name: strings.Clone(n.Get("name").Str())}, true
 		// Older versions keep the arguments only as Python prints them, which leaves them unknown.

@@ -50,6 +50,9 @@ func (s *session) message(n *node, p route) {
 		id.id = v.Raw
 	}
 	method := n.Get("method").Str()
+	if method == "" && n.Member("result") == nil && n.Member("error") == nil {
+		s.cannotRead(atLine(n, "this JSON-RPC message has no `method`, `result` or `error`"))
+	}
 	if method == "" {
 		s.reply(id, n.Member("result"), n.Get("error"), p)
 		return

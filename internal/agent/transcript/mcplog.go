@@ -49,12 +49,12 @@ func (f *finder) isRPC(n *node) bool {
 	method := n.Get("method").Str()
 	replies := n.Member("id") != nil && (n.Member("result") != nil || n.Get("error") != nil)
 	if n.Get("jsonrpc") != nil {
-		return method != "" || replies
+		return method != "" || replies || n.Get("params") != nil || strings.Contains(n.Raw, `"tools/call"`)
 	}
 	// Some logs leave out the version; a wrapper may repeat the method of the message inside it.
 	bare := method == "tools/call" && n.Get("params").Get("name") != nil || method == "tools/list" ||
 		replies && len(f.logs.inFile) > 0 && f.logs.inFile[0].key.format == formatMCP
-	return bare && !strings.Contains(n.Raw, "jsonrpc")
+	return bare && (!strings.Contains(n.Raw, "jsonrpc") || strings.Count(n.Raw, "tools/call") == 1 && !containsAny(n.Raw, `"result`, `"error`))
 }
 
 // fill takes from a wrapper what p lacks.

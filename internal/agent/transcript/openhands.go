@@ -20,16 +20,16 @@ func (openHandsReader) message(conv *conversation, n *node) bool {
 	switch {
 	case call != nil && action != "":
 		response := call.Get("model_response")
-		args := n.Get("args")
+		name, args := call.Get("function_name"), n.Get("args")
 		for c := range response.Get("choices").First().Get("message").Get("tool_calls").All {
 			if c.Get("id").Text() == id {
-				args = c.Get("function").Get("arguments")
+				name, args = cmp.Or(name, c.Get("function").Get("name")), c.Get("function").Get("arguments")
 			}
 		}
 		if action == "finish" {
 			conv.addText(modelText, n.Get("args").Get("final_thought"))
 		}
-		conv.events = append(conv.events, event{kind: toolCall, id: id, name: cmp.Or(call.Get("function_name").Str(), action), value: args})
+		conv.events = append(conv.events, event{kind: toolCall, id: id, name: cmp.Or(name.Str(), action), value: args})
 		conv.readUsageOf(response, 0)
 	case call != nil:
 		conv.events = append(conv.events, event{kind: toolResult, id: id, value: n.Get("content"), failed: n.Get("observation").Str() == "error"})
@@ -48,6 +48,10 @@ func (openHandsReader) message(conv *conversation, n *node) bool {
 func (conv *conversation) openHandsSDKEvent(n *node) bool {
 	e := event{kind: toolResult, id: n.Get("tool_call_id").Text(), name: n.Get("tool_name").Str()}
 	if e.name == "" {
+		if n.Get("kind").Str() == "ActionEvent" {
+			conv.cannotRead(n, "an ActionEvent has no `tool_name`")
+			return true
+		}
 		return false
 	}
 	switch n.Get("kind").Str() {

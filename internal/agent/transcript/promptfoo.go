@@ -85,6 +85,9 @@ func (f *finder) promptfooResult(n *node, nameIsShared bool) []*conversation {
 		conv.cannotRead(failure, "this test ended in an error: %s", excerpt(failure.Text()))
 	}
 	conv.accountForResponse(response, "output", "prompt")
+	if response == nil && len(conv.unread) == 0 {
+		conv.cannotRead(n, "this result has no `response`")
+	}
 	conv.merge(f.identify(n.Get("testCase")))
 	return f.identified(conv, n)
 }

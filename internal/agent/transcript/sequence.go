@@ -40,6 +40,10 @@ func (s *sequence) add(n *node) {
 		s.stream.others.unknownRecord(n) // such as a ping
 		return
 	}
+	if conv := unknownExchange(n); conv != nil && s.inList {
+		s.take(conv)
+		return
+	}
 	if conv := cmp.Or(s.open, &s.unknown); len(conv.unread) < maxUnread && len(conv.suspects) <= maxSuspects {
 		conv.unknownRecord(n)
 	}

@@ -37,11 +37,14 @@ func (f *finder) span(n *node) bool {
 	ids := cmp.Or(n.Get("context", "SpanContext", "spanContext", "_spanContext"), n)
 	traceID := cmp.Or(ids.Get("traceId", "trace_id", "TraceID"), n.Get("traceId", "trace_id", "traceID", "TraceId", "context.trace_id")).Text()
 	spanID := cmp.Or(ids.Get("spanId", "span_id", "SpanID"), n.Get("spanId", "span_id", "spanID", "SpanId", "context.span_id", "id")).Text()
-	if traceID == "" || spanID == "" || attributeList(n) == nil && f.Format != formatOTel && (f.Format != "" || wrapsRecord(n)) {
+	name := n.Get("name", "operationName", "Name", "SpanName", "span_name")
+	if traceID == "" || spanID == "" || name == nil && n.Get("body", "eventName") == nil {
+		if f.lostSpan == "" && (name != nil && (spanID != "" || attributeList(n) != nil) || traceID != "") && looksLikeSpan(n) {
+			f.lostSpan = atLine(n, "a span with a tool call or usage lacks its trace id, its own id or its name")
+		}
 		return false
 	}
-	name := n.Get("name", "operationName", "Name", "SpanName", "span_name")
-	if name == nil && n.Get("body", "eventName") == nil {
+	if attributeList(n) == nil && f.Format != formatOTel && (f.Format != "" || wrapsRecord(n)) {
 		return false
 	}
 	t := gather(f, logKey{format: formatOTel, id: traceID}, n, newTrace)
@@ -55,10 +58,18 @@ func (f *finder) span(n *node) bool {
 	if s := t.open(spanID, parentID(n)); s != nil {
 		a := attributesOf(n)
 		t.read(s, n, name.Str(), a)
+		if s.call == nil && s.recorded == nil {
+			t.accountForSpan(n)
+		}
 		f.spanTask(t, a)
 	}
 	f.find(n.Get("child_spans", "children", "spans"))
 	return true
+}
+
+// looksLikeSpan reports whether a record that is no whole span has the name or the attributes of one that matters.
+func looksLikeSpan(n *node) bool {
+	return slices.ContainsFunc(n.Kids, func(m node) bool { return len(m.Raw) < 256 && showsCallOrUsage(&m) }) || showsCallOrUsage(attributeList(n))
 }
 
 // wrapsRecord tells a logger's envelope, which may well have a trace id, from a span.

@@ -121,6 +121,23 @@ func (t *trace) copies() func(*span) bool {
 	}
 }
 
+// showsCallOrUsage reports whether a value has a name that only a tool's span or a count of tokens has.
+func showsCallOrUsage(n *node) bool {
+	return n != nil && containsAny(n.Raw, `"gen_ai.usage.`, `"llm.token_count.`, `"ai.usage.`,
+		`"gen_ai.tool.name"`, `"tool.name"`, `"ai.toolCall`, `"execute_tool`, `"tools/call`, `"TOOL"`)
+}
+
+// accountForSpan searches the keys of a span in which neither a call nor usage was found. Spans around a call are often named after it.
+func (t *trace) accountForSpan(n *node) {
+	for member := range n.All {
+		if member != attributeList(n) && !containsAny(strings.ToLower(member.Key), "events", "logs", "links", "resource", "child", "spans", "attributes.") &&
+			showsCallOrUsage(member) && !(member.IsString() && containsAny(member.Raw, `"tools/call`, `"execute_tool`)) {
+			t.isAgent = true
+			t.cannotRead(atLine(member, "the key `%s` of a span shows a tool call or tokens in an unknown shape", excerpt(member.Key)))
+		}
+	}
+}
+
 // isKnownAttribute reports whether an attribute is read, or holds a request or a setting, which make no call.
 func isKnownAttribute(name string) bool {
 	for _, prefix := range [...]string{"gen_ai.output", "gen_ai.completion", "llm.output_messages", "output.", "gcp.vertex.agent.", "ai.response.", "ai.toolCall.",

@@ -76,6 +76,9 @@ func (s *stream) chatChunk(n *node) {
 	s.text.WriteString(contentText(delta.Get("content")))
 	for call := range delta.Get("tool_calls").All {
 		s.callDelta(call.Get("index").Text(), call.Get("id").Str(), call.Get("function"))
+		if call.Get("function").Get("arguments") == nil {
+			s.accountForDelta(call)
+		}
 	}
 	if legacy := delta.Get("function_call"); legacy != nil {
 		s.callDelta("", "", legacy)
@@ -95,6 +98,17 @@ func (s *stream) callDelta(key, id string, function *node) {
 	args := s.others.argumentsIn(function, false, "arguments")
 	c.value = cmp.Or(c.value, args)
 	c.args.WriteString(args.Text())
+}
+
+// accountForDelta looks for an unknown key in a part of a call that has no arguments. Any text may be a piece of them.
+func (s *stream) accountForDelta(n *node) {
+	for member := range n.All {
+		if member.Key == "function" {
+			s.accountForDelta(member)
+		} else if member.IsSet() && !slices.Contains([]string{"index", "id", "type", "name"}, member.Key) && !isCallDetail(member.Key) {
+			s.others.cannotRead(member, "the unknown key `%s` of a tool call may hold its arguments", excerpt(member.Key))
+		}
+	}
 }
 
 func (s *stream) open(key string, e event) *streamedCall {
@@ -120,8 +134,11 @@ func (s *stream) anthropicEvent(kind string, n *node) {
 		s.startBlock(index, n.Get("content_block"))
 	case "content_block_delta":
 		s.text.WriteString(n.Get("delta").Get("text").Str())
-		if c := s.byKey[index]; c != nil {
-			c.args.WriteString(n.Get("delta").Get("partial_json").Str())
+		switch c, part := s.byKey[index], n.Get("delta").Get("partial_json"); {
+		case c != nil && part.IsString():
+			c.args.WriteString(part.Str())
+		case c != nil && c.kind == toolCall || part.IsSet():
+			s.others.cannotRead(n, "a streamed part of a tool call is in an unknown shape")
 		}
 	case "message_delta":
 		// Its counts are cumulative, and may leave out the input.
@@ -131,12 +148,15 @@ func (s *stream) anthropicEvent(kind string, n *node) {
 				merged.Kids = append(merged.Kids, *member)
 			}
 		}
-		s.usage, s.done = merged, true
+		if s.usage, s.done = merged, true; n.Get("usage") == nil { // the first event's output is only the start
+			s.usage = without(merged, "output_tokens")
+		}
 	}
 }
 
 func (s *stream) startBlock(index string, block *node) {
 	if block == nil {
+		s.others.cannotRead(&node{Line: s.line}, "a streamed block has no `content_block`")
 		return
 	}
 	s.text.WriteString(contentText(block))

@@ -16,7 +16,8 @@ type suspect struct {
 	id, name string
 	call     string // see callKey; empty if it shows no arguments
 	tokens   int64
-	weak     bool // it may well be something else, so it counts only in a run with no calls
+	input    int64 // set if it is a whole usage record
+	weak     bool  // it may well be something else: a call counts only in a run with none, and tokens only make the usage incomplete
 }
 
 // maxSuspects bounds their memory. Past it, a run is not read.
@@ -48,8 +49,21 @@ func (conv *conversation) search(n *node, label string, depth int) {
 		conv.suspects = append(conv.suspects, s)
 		return
 	}
+	conv.searchUsage(n, label)
 	for member := range n.All {
 		conv.search(member, label, depth+1)
+	}
+}
+
+// searchUsage notes an object that has the counts of a whole request.
+func (conv *conversation) searchUsage(n *node, label string) {
+	if !containsAny(n.Key, "oken", "usage") && !slices.ContainsFunc(n.Kids, func(m node) bool { return strings.Contains(m.Key, "oken") }) {
+		return
+	}
+	if counts := countTokens(n); counts.input > 0 && counts.output > 0 {
+		conv.suspects = append(conv.suspects, suspect{
+			note: atLine(n, "`%s` holds usage that matches no request, so the tokens are a lower bound", excerpt(label)), tokens: counts.input + counts.output, input: counts.input, weak: true,
+		})
 	}
 }
 
@@ -70,6 +84,7 @@ func asCall(n *node) (s suspect, ok bool) {
 	case args.Get("properties") != nil || call.Get("description") != nil && (args == nil || args.Key == "parameters"): // a tool's definition
 		return s, false
 	case name.IsString() && args != nil, call != n && name.IsString():
+	case (args != nil || tool.IsString()) && n.Get("tool_call_id", "toolCallId") != nil:
 	case args != nil && args.Key == "arguments" && !args.IsList():
 	case strings.HasSuffix(kind, "_call") || strings.HasSuffix(kind, "tool_use") || strings.HasSuffix(kind, "tool-call"):
 	default:
@@ -94,35 +109,56 @@ func callKey(name string, args json.RawMessage) string {
 }
 
 // resolve marks the run as not read for each suspect that is no copy of what it holds.
-func (r *Run) resolve(suspects []suspect) {
+// Requests is the usage of its single requests, which totals may have replaced.
+func (r *Run) resolve(suspects []suspect, requests []usageRecord) {
 	if len(suspects) == 0 {
 		return
 	}
 	// By name, and by callKey: whether such a call has no id, and so may be any suspect's.
-	ids, anonymous := map[string]bool{}, map[string]bool{}
+	names, anonymous := map[string][]string{}, map[string]bool{}
 	for _, c := range r.Calls {
-		ids[c.ID] = true
+		if !slices.Contains(names[c.ID], c.Name) {
+			names[c.ID] = append(names[c.ID], c.Name)
+		}
 		for _, key := range [...]string{c.Name, callKey(c.Name, c.Args)} {
 			anonymous[key] = anonymous[key] || c.ID == ""
 		}
 	}
 	total, complete := r.Tokens()
-	counts := map[int64]bool{}
-	for _, u := range r.Usage {
-		for _, n := range [...]int64{u.Input, u.Output, u.Input + u.Output, u.CacheRead, u.CacheWrite, u.Input - u.CacheRead - u.CacheWrite} {
+	counts, running := knownCounts(r.Usage, requests)
+	for _, s := range suspects {
+		noID, same := anonymous[cmp.Or(s.call, s.name)]
+		sameID := s.id != "" && slices.ContainsFunc(names[s.id], func(name string) bool { return strings.Contains(name, s.name) || strings.Contains(s.name, name) })
+		isCopy := sameID || same && (s.id == "" || noID) || s.weak && len(r.Calls) > 0
+		switch fits := complete && s.tokens <= total.Input+total.Output; {
+		case s.input > 0:
+			isCopy = counts[s.input] || running[s.tokens] || fits && r.Usage[0].Total
+		case s.tokens > 0:
+			isCopy = counts[s.tokens] || running[s.tokens] || fits
+		}
+		switch {
+		case len(suspects) > maxSuspects || !isCopy && (s.tokens == 0 || !s.weak):
+			r.cannotRead(s.note)
+		case !isCopy && complete && !total.Missing:
+			r.Usage, r.Notes, total.Missing = append(r.Usage, Usage{Missing: true}), append(r.Notes, s.note), true
+		}
+	}
+}
+
+// knownCounts lists the numbers that a copy of the usage could show, and the running totals that loggers also keep.
+func knownCounts(usage []Usage, requests []usageRecord) (counts, running map[int64]bool) {
+	counts, running = map[int64]bool{}, map[int64]bool{}
+	all, soFar := slices.Clone(usage), Usage{}
+	for _, request := range requests {
+		all, soFar = append(all, request.usage...), sum(append([]Usage{soFar}, request.usage...))
+		running[soFar.Input+soFar.Output], running[soFar.Input+soFar.Output-soFar.CacheRead-soFar.CacheWrite] = true, true
+	}
+	for _, u := range all {
+		for _, n := range [...]int64{u.Input, u.Output, u.Input + u.Output, u.CacheRead, u.CacheWrite, u.Input - u.CacheRead, u.Input - u.CacheRead - u.CacheWrite} {
 			counts[n] = true
 		}
 	}
-	for _, s := range suspects {
-		noID, same := anonymous[cmp.Or(s.call, s.name)]
-		isCopy := s.id != "" && ids[s.id] || same && (s.id == "" || noID) || s.weak && len(r.Calls) > 0
-		if s.tokens > 0 {
-			isCopy = counts[s.tokens] || complete && s.tokens <= total.Input+total.Output
-		}
-		if !isCopy || len(suspects) > maxSuspects {
-			r.cannotRead(s.note)
-		}
-	}
+	return counts, running
 }
 
 // addSuspects keeps at most one more than the limit.

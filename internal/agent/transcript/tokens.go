@@ -11,6 +11,7 @@ type tokenCounts struct {
 	input, output, total    int64
 	read, write, write1h    int64
 	reasoning               int64
+	largestPart             int64 // of the details whose meaning is not known
 	moreInput, moreOutput   int64 // counted apart by every provider that uses their names
 	hasInput, hasOutput     bool
 	cacheApart, cacheInside bool // what the names suggest
@@ -53,7 +54,7 @@ func (c *tokenCounts) add(name string, n *node) {
 		}
 		return
 	}
-	if _, isNumber := n.Float(); !isNumber {
+	if v, isNumber := n.Float(); !isNumber || v < 0 {
 		return
 	}
 	v := count(n)
@@ -67,9 +68,9 @@ func (c *tokenCounts) add(name string, n *node) {
 		c.output, c.hasOutput = max(c.output, v), true
 	case "totaltokens", "totaltokencount", "total", "tokens":
 		c.total = max(c.total, v)
-	case "tooluseprompttokencount", "totaltoolusetokens", "citationtokens":
+	case "tooluseprompttokencount", "totaltoolusetokens", "tool", "citationtokens":
 		c.moreInput += v
-	case "thoughtstokencount", "totalthoughttokens", "experimentalreasoningtokens":
+	case "thoughtstokencount", "totalthoughttokens", "thoughts", "experimentalreasoningtokens":
 		c.moreOutput += v
 	default:
 		if v > 0 && !c.addPart(name, v) {
@@ -96,6 +97,7 @@ func (c *tokenCounts) addPart(name string, v int64) bool {
 	case containsAny(name, "reasoning", "thinking", "thought"):
 		c.reasoning = max(c.reasoning, v)
 	default:
+		c.largestPart = max(c.largestPart, v)
 		return containsAny(name, "details", "systeminstruction")
 	}
 	return true
@@ -103,8 +105,8 @@ func (c *tokenCounts) addPart(name string, v int64) bool {
 
 // countsNoTokens knows the times, prices, limits and other counts that stand among the tokens.
 func countsNoTokens(name string) bool {
-	return strings.HasSuffix(name, "ms") || strings.HasSuffix(name, "id") || containsAny(name, "time", "second", "persec", "duration", "latency", "ttft", "cost", "price", "usd", "credit",
-		"max", "limit", "budget", "window", "remaining", "ratio", "percent", "requests", "calls", "queries", "sources", "searches", "tools", "tooluses", "turn", "steps", "characters", "bytes", "version", "index")
+	return strings.HasSuffix(name, "ms") || strings.HasSuffix(name, "id") || strings.HasSuffix(name, "ratio") || containsAny(name, "time", "second", "persec", "duration", "latency", "ttft", "cost", "price", "usd", "credit",
+		"max", "limit", "budget", "window", "remaining", "percent", "requests", "calls", "queries", "sources", "searches", "tools", "tooluses", "turn", "steps", "characters", "bytes", "version", "index")
 }
 
 // reconcile makes the counts add up. It returns the first unknown count that cannot be a part of the known ones.
@@ -133,5 +135,5 @@ func (c tokenCounts) reconcile() (u Usage, complete bool, unknown *node) {
 		u.Input += rest
 	}
 	complete = c.hasInput && c.hasOutput || c.total > 0 && (c.hasInput || c.hasOutput) || c.total+u.Input+u.Output == 0
-	return u, complete, unknown
+	return u, complete && c.largestPart <= max(u.Input, u.Output, c.total), unknown
 }

@@ -137,6 +137,12 @@ func (t *trace) finish() *Run {
 		t.cannotRead("the trace shows neither a tool's span nor an answer; instrument the tools, and turn on the capture of message content")
 	}
 	t.sumUsage()
+	var requests []usageRecord
+	for _, s := range t.order {
+		if s.recorded != nil {
+			requests = append(requests, *s.recorded)
+		}
+	}
 	// Spans describe a call in too many ways to compare more than its name.
 	for i := range t.suspects {
 		t.suspects[i].call = ""
@@ -144,6 +150,6 @@ func (t *trace) finish() *Run {
 			t.suspects[i].id = ""
 		}
 	}
-	t.resolve(slices.DeleteFunc(t.suspects, func(s suspect) bool { return slices.Contains(t.Unconfirmed, s.name) }))
+	t.resolve(slices.DeleteFunc(t.suspects, func(s suspect) bool { return slices.Contains(t.Unconfirmed, s.name) }), requests)
 	return new(t.Run)
 }

@@ -33,7 +33,7 @@ func unknownCall(n *node) string {
 				return text.Excerpt(kind, 40)
 			}
 		default:
-			if member.IsSet() && (member.Key == "tool" || member.Key == "tool_name" || namesCall(member.Key) && len(member.Kids) > 0) {
+			if member.IsSet() && (member.Key == "tool" || member.Key == "tool_name" || member.Key == "partial_json" || namesCall(member.Key) && len(member.Kids) > 0) {
 				return text.Excerpt(member.Key, 40)
 			}
 		}
@@ -47,7 +47,7 @@ func (conv *conversation) unknownRecord(n *node) {
 	// Progress events report on calls that have records of their own.
 	if kind := n.Get("type").Str(); kind != "progress" && sign == "" {
 		conv.searchCalls(n, kind)
-		sign = unknownCall(n.Get("data", "payload", "message", "item", "event", "part"))
+		sign = unknownCall(n.Get("data", "payload", "message", "item", "event", "part", "delta"))
 	}
 	if sign != "" {
 		conv.cannotRead(n, "`%s` is a tool call or result in an unknown shape", sign)
@@ -80,5 +80,5 @@ func (conv *conversation) searchCalls(n *node, kind string) {
 			found.search(n.Get("content", "data"), cmp.Or(kind, "content"), 0)
 		}
 	}
-	conv.suspects = addSuspects(conv.suspects, slices.DeleteFunc(found.suspects, func(s suspect) bool { return s.tokens > 0 }))
+	conv.suspects = addSuspects(conv.suspects, slices.DeleteFunc(found.suspects, func(s suspect) bool { return s.tokens > 0 && !s.weak }))
 }

@@ -28,7 +28,7 @@ func (vercelReader) record(f *finder, n *node) ([]*conversation, bool) {
 }
 
 func isVercelStep(n *node) bool {
-	return n.Get("finishReason") != nil && n.Get("usage") != nil && n.Get("role") == nil && (n.Get("content").IsList() || n.Get("toolCalls").IsList())
+	return n.Get("finishReason") != nil && n.Get("role") == nil && (n.Get("content").IsList() || n.Get("toolCalls").IsList())
 }
 
 func (conv *conversation) vercelStep(n *node) {

@@ -101,7 +101,7 @@ func (c *client) send(m message) {
 // ask sends the notifications and then a request, and returns the whole
 // reply, be it a result or an error. what names the request for people.
 func (c *client) ask(ctx context.Context, what, method string, params map[string]any, notifications ...string) (gjson.Result, error) {
-	if c.meta != nil {
+	if c.meta != nil && params["_meta"] == nil {
 		params["_meta"] = c.meta
 	}
 	c.lastID++

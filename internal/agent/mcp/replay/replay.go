@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/evalgate/evalgate/internal/agent/transcript"
 	"github.com/evalgate/evalgate/internal/envvar"
 	"github.com/evalgate/evalgate/internal/process"
@@ -72,20 +74,45 @@ func (c *client) call(ctx context.Context, tool string, call *transcript.Call) e
 		params["arguments"] = call.Args
 	}
 	start := time.Now()
-	reply, err := c.ask(ctx, "the call of "+text.Excerpt(tool, 80), "tools/call", params)
+	reply, err := c.callWithInputs(ctx, "the call of "+text.Excerpt(tool, 80), params, call.Inputs)
 	if err != nil {
 		return err
 	}
 	call.Duration = new(time.Since(start))
 	switch result := reply.Get("result"); {
 	case result.Get("resultType").Str == "input_required":
-		call.Result, call.Error = transcript.TextPayload("the tool asked for input, which a replay cannot give"), true
+		call.Result, call.Error = transcript.TextPayload("the tool asked for input that the recording does not hold"), true
 	case result.IsObject():
 		call.Result, call.Error = transcript.Unwrap(json.RawMessage(result.Raw))
 	default:
 		call.Result, call.Error = transcript.TextPayload(reply.Get("error.message").Str), true
 	}
 	return nil
+}
+
+// callWithInputs calls a tool, and retries with the next recorded answers each time that it requires input.
+func (c *client) callWithInputs(ctx context.Context, what string, params map[string]any, inputs []json.RawMessage) (gjson.Result, error) {
+	if len(inputs) > 0 && c.meta != nil { // a server asks only for what the client says that it can give
+		const key = "io.modelcontextprotocol/clientCapabilities"
+		meta := maps.Clone(c.meta)
+		meta[key], params["_meta"] = json.RawMessage(`{"elicitation":{},"roots":{},"sampling":{}}`), meta
+	}
+	for round := 0; ; round++ {
+		reply, err := c.ask(ctx, what, "tools/call", params)
+		result := reply.Get("result")
+		if err != nil || result.Get("resultType").Str != "input_required" || round == len(inputs) {
+			return reply, err
+		}
+		params = maps.Clone(params)
+		delete(params, "inputResponses")
+		delete(params, "requestState")
+		if string(inputs[round]) != "null" {
+			params["inputResponses"] = inputs[round]
+		}
+		if state := result.Get("requestState"); state.Exists() { // the recorded one belongs to another process
+			params["requestState"] = json.RawMessage(state.Raw)
+		}
+	}
 }
 
 func timeout() (time.Duration, error) {

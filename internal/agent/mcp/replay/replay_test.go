@@ -35,11 +35,17 @@ func TestMain(m *testing.M) {
 		case method == "tools/list":
 			reply = `"result":{"tools":[{"name":"count"},{"name":"ask"},{"name":"load_workflow"}],"nextCursor":"2"}`
 		case method == "tools/list2":
-			reply = `"result":{"tools":[{"name":"crash"},{"name":"hang"},{"name":"refuse"},{"name":"fail"},{"name":"token"}]}`
+			reply = `"result":{"tools":[{"name":"crash"},{"name":"hang"},{"name":"refuse"},{"name":"fail"},{"name":"token"},{"name":"confirm"}]}`
 		case method == "tools/callask":
 			fmt.Printf(`{"jsonrpc":"2.0","id":%s,"method":"sampling/createMessage"}`+"\n", request.Get("id").Raw)
 			in.Scan()
 			reply = fmt.Sprintf(`"result":{"structuredContent":{"code":%s}}`, gjson.Get(in.Text(), "error.code").Raw)
+		case method == "tools/callconfirm" && !strings.Contains(request.Get("params._meta").Raw, "elicitation"):
+			reply = `"result":{"resultType":"input_required"}`
+		case method == "tools/callconfirm" && request.Get("params.requestState").Str != "fresh":
+			reply = `"result":{"resultType":"input_required","inputRequests":{"sure":{"method":"elicitation/create"}},"requestState":"fresh"}`
+		case method == "tools/callconfirm":
+			reply = fmt.Sprintf(`"result":{"structuredContent":%s}`, request.Get("params.inputResponses.sure").Raw)
 		case method == "tools/callcrash":
 			fmt.Fprintln(os.Stderr, "panic: out of stock")
 			os.Exit(7)
@@ -127,5 +133,32 @@ func TestWhatCannotBeReplayedIsAnError(t *testing.T) {
 	t.Setenv("EVALGATE_REPLAY_TIMEOUT", "300ms")
 	if _, err := play(t, "shop/hang"); err == nil || !strings.Contains(err.Error(), "within 300ms") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestRequiredInputComesFromTheRecording(t *testing.T) {
+	const log = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"confirm"}}
+{"jsonrpc":"2.0","id":1,"result":{"resultType":"input_required","requestState":"stale"}}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"confirm","requestState":"stale","inputResponses":{"sure":{"action":"accept"}}}}
+{"jsonrpc":"2.0","id":2,"result":{"content":[]}}
+{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"confirm"}}`
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for run, err := range transcript.ReadBytes("log", []byte(log), transcript.Options{}) {
+		if err == nil {
+			run, err = replay.Run(t.Context(), []string{self, "serve", "sessionless"}, t.TempDir(), run)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, call := range run.Calls {
+			got = append(got, fmt.Sprintf("%s %v", call.Result, call.Error))
+		}
+	}
+	if diff := cmp.Diff([]string{`{"action":"accept"} false`, `"the tool asked for input that the recording does not hold" true`}, got); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -1,0 +1,33 @@
+package check
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestArgumentsThatWereNotRecordedDecideNothing(t *testing.T) {
+	run := record(`get {"n":1}`, "pay", "pay")
+	run.Calls[1].ArgsUnknown, run.Calls[2].ArgsUnknown = true, true
+	for spec, want := range map[string]string{
+		`assert: ['none(calls, (.args?.sum ?? 0) > 100)']`:       "error",
+		`assert: ['none(calls, "sum" in .args)']`:                "error",
+		`expect: {calls: [{name: pay, args: {sum: 1}}]}`:         "error",
+		`expect: {calls: [{name: pay, args: {}}], args: exact}`:  "error",
+		`require: {max_identical_calls: 1}`:                      "error",
+		`assert: ['none(calls, .name == "get" && .args.n > 1)']`: "passed",
+		`assert: ['len(calls) == 3']`:                            "passed",
+		`expect: {calls: [{name: get, args: {n: 1}}, pay]}`:      "passed",
+		`assert: ['none(calls, .name == "pay")']`:                "failed",
+	} {
+		v, err := build(t, spec, nil).Check(run)
+		got := "passed"
+		if err != nil && strings.Contains(err.Error(), "pay, which were not recorded") {
+			got = "error"
+		} else if err != nil || v.Checks[0].Status == Failed {
+			got = "failed"
+		}
+		if got != want {
+			t.Errorf("%s: %s (%v), want %s", spec, got, err, want)
+		}
+	}
+}
