@@ -1,0 +1,91 @@
+package modelcalls
+
+import (
+	"crypto/sha256"
+	"regexp"
+	"strings"
+
+	"github.com/evalgate/evalgate/internal/mask"
+)
+
+// key is equal for requests that may share an answer.
+type key [sha256.Size]byte
+
+// matcher compares requests apart from the text that the suite ignores. It is not safe for concurrent use.
+type matcher struct {
+	ignore []*regexp.Regexp
+	seen   map[string]string // every request repeats the prompt, and regular expressions are slow
+}
+
+const (
+	ignored = "<ignored>"
+	maxSeen = 4096
+)
+
+func (m *matcher) key(c *call) key {
+	return sha256.Sum256(append([]byte(c.Endpoint), encode(m.normal(c.Request))...))
+}
+
+// normal copies a value without its ignored text.
+func (m *matcher) normal(value any) any {
+	switch value := value.(type) {
+	case object:
+		out := make(object, len(value))
+		for name, v := range value {
+			out[name] = m.normal(v)
+		}
+		return out
+	case []any:
+		out := make([]any, len(value))
+		for i, v := range value {
+			out[i] = m.normal(v)
+		}
+		return out
+	case string:
+		return m.text(value)
+	}
+	return value
+}
+
+func (m *matcher) text(s string) string {
+	s = strings.ReplaceAll(s, "\r\n", "\n") // git may check a prompt out with either line end
+	if len(m.ignore) == 0 {
+		return s
+	}
+	out, known := m.seen[s]
+	if !known {
+		out = s
+		for _, pattern := range m.ignore {
+			out = pattern.ReplaceAllLiteralString(out, ignored)
+		}
+		if m.seen == nil || len(m.seen) == maxSeen {
+			m.seen = map[string]string{}
+		}
+		m.seen[s] = out
+	}
+	return out
+}
+
+// scrub masks, in place, the credentials that a request's body passes on to a remote tool server.
+// Other text is kept as it is: masking a prompt would hide an edit to it.
+func scrub(name string, value any) any {
+	switch value := value.(type) {
+	case object:
+		for field, v := range value {
+			if _, isText := v.(string); isText && name == "headers" && value["type"] == nil {
+				value[field] = mask.Masked
+			} else {
+				value[field] = scrub(field, v)
+			}
+		}
+	case []any:
+		for _, v := range value {
+			scrub("", v)
+		}
+	case string:
+		if name == "authorization" || name == "authorization_token" || name == "api_key" {
+			return mask.Masked
+		}
+	}
+	return value
+}
