@@ -35,6 +35,9 @@ inputs:
   report-only:
     description: If true, a failed gate is reported and the step passes. It still fails if it cannot evaluate.
     default: "false"
+  record:
+    description: Which of an agent's model calls to record, one of none, missing and all. It also deletes unused recordings.
+    default: none
   shard:
     description: Evaluates part I of N, written I/N, without a verdict.
   merge:
@@ -163,6 +166,7 @@ runs:
         INPUT_COMMENT_KEY: ${{ inputs.comment-key }}
         INPUT_ACCEPT_LABEL: ${{ inputs.accept-label }}
         INPUT_REPORT_ONLY: ${{ inputs.report-only }}
+        INPUT_RECORD: ${{ inputs.record }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE: ${{ inputs.merge }}
         INPUT_POST_RESULTS: ${{ inputs.post-results }}

@@ -10,6 +10,7 @@ import (
 	"github.com/evalgate/evalgate/eval/internal/github"
 	"github.com/evalgate/evalgate/eval/internal/job"
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/internal/agent/modelcalls"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/diag"
 )
@@ -32,7 +33,7 @@ type gateFlags struct {
 }
 
 // gate runs the job, or one shard of it, or the merge of shards.
-func (f gateFlags) gate(ctx context.Context, c *console.Console, shard *string, merge []string) error {
+func (f gateFlags) gate(ctx context.Context, c *console.Console, o job.Options, shard *string) error {
 	// An unset shell variable must not switch the comparison off.
 	var errs diag.List
 	given := func(flag string, value *string) string {
@@ -44,9 +45,9 @@ func (f gateFlags) gate(ctx context.Context, c *console.Console, shard *string, 
 		}
 		return *value
 	}
-	o := job.Options{Config: f.Config, Out: cmp.Or(f.Out, "."), Merge: merge, Fork: github.Fork(),
-		Base: given("--base", f.Base), Baseline: given("--baseline", f.Baseline), Shard: given("--shard", shard),
-		Accepts: func(result.Finding) bool { return f.AcceptChanges }}
+	o.Config, o.Out, o.Fork = f.Config, cmp.Or(f.Out, "."), github.Fork()
+	o.Base, o.Baseline, o.Shard = given("--base", f.Base), given("--baseline", f.Baseline), given("--shard", shard)
+	o.Accepts = func(result.Finding) bool { return f.AcceptChanges }
 	if err := errs.Err(); err != nil {
 		return exit(job.Fail(c, o, err))
 	}
@@ -63,6 +64,10 @@ func exit(r *result.Result) error {
 type runCommand struct {
 	Flags gateFlags `embed:""`
 	Shard *string   `placeholder:"I/N" help:"Evaluate only part I of N; evalgate merge then gates the whole."`
+
+	Record    bool `help:"Send an agent's unrecorded model calls to the provider, and store them."`
+	RecordAll bool `help:"Record all of its model calls again."`
+	Prune     bool `help:"Delete the recorded model calls that the run did not use."`
 }
 
 func (r *runCommand) Help() string {
@@ -72,11 +77,18 @@ Examples:
 
   evalgate run
   evalgate run --base origin/main
+  evalgate run --record --prune
   evalgate run --baseline main/results.json --out reports`
 }
 
 func (r *runCommand) Run(ctx context.Context, c *console.Console) error {
-	return r.Flags.gate(ctx, c, r.Shard, nil)
+	plan := modelcalls.Plan{Prune: r.Prune}
+	if r.RecordAll {
+		plan.Mode = modelcalls.RecordAll
+	} else if r.Record {
+		plan.Mode = modelcalls.Record
+	}
+	return r.Flags.gate(ctx, c, job.Options{Recording: plan}, r.Shard)
 }
 
 type mergeCommand struct {
@@ -93,7 +105,7 @@ func (m *mergeCommand) Help() string {
 }
 
 func (m *mergeCommand) Run(ctx context.Context, c *console.Console) error {
-	return m.Flags.gate(ctx, c, nil, m.Results)
+	return m.Flags.gate(ctx, c, job.Options{Merge: m.Results}, nil)
 }
 
 type baselineCommand struct {

@@ -42,7 +42,7 @@ func Load(path string, checks ...func(*Suite) error) (*Config, error) {
 	if decodeErr == nil {
 		errs.Add(c.complete())
 	}
-	names := map[string]int{}
+	names, recordings := map[string]int{}, map[string]string{}
 	for _, s := range c.Suites {
 		s.Name = strings.TrimSpace(s.Name)
 		if line, taken := names[s.Name]; taken && s.Name != "" {
@@ -52,6 +52,10 @@ func Load(path string, checks ...func(*Suite) error) (*Config, error) {
 		s.Dir = filepath.Dir(path)
 		s.Relabel, s.Prices = cmp.Or(s.Gate.Relabel, s.Relabel, c.Relabel), cmp.Or(s.Prices, c.Prices)
 		s.Subject = cmp.Or(s.Subject, &Subject{Place: s.Place})
+		if other, taken := recordings[s.RecordingsDir()]; taken && s.Subject.ModelCalls != nil {
+			errs.Add(s.Subject.ModelCalls.Place.Errorf("the suite %q also records in this folder, and they would overwrite each other; give each its own", other))
+		}
+		recordings[s.RecordingsDir()] = s.Name
 		for _, check := range checks {
 			errs.Add(check(s))
 		}

@@ -7,6 +7,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/evalgate/evalgate/internal/agent/modelcalls"
 	"github.com/evalgate/evalgate/internal/classifier/hosted"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
@@ -27,6 +28,9 @@ type Subject struct {
 	Timeout yamlfile.At[time.Duration] `yaml:"timeout"`
 	Startup yamlfile.At[time.Duration] `yaml:"startup"`
 	Batch   yamlfile.At[bool]          `yaml:"batch"`
+
+	// Of a command that runs scenarios.
+	ModelCalls *modelcalls.Spec `yaml:"model_calls"`
 
 	Place diag.Place
 }
@@ -70,6 +74,8 @@ func (s *Subject) validate(suite *Suite) error {
 		return s.Place.Errorf("a suite has one subject, and this names %s; give each its own suite with the same cases", strings.Join(kinds, " and "))
 	case s.Builtin != nil && s.Builtin.Rules != "" && suite.Rules != "":
 		return s.Place.Errorf("`rules` is set on both the suite and its subject; keep one")
+	case s.ModelCalls != nil && !suite.RunsScenarios():
+		return s.ModelCalls.Place.Errorf("`model_calls` is only valid with `scenarios`; for `cases`, set `inputs` to cache the command's answers")
 	case s.Hosted() != nil && s.Hosted().Model == "":
 		return s.Place.Errorf("`%s` needs a `model`", kinds[0])
 	case suite.Inputs != nil && len(s.Command) == 0 && s.Hosted() == nil:

@@ -11,7 +11,7 @@ import (
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
-// Suite is labelled cases with a subject, or transcripts with checks.
+// Suite is labelled cases with a subject, or an agent's transcripts or scenarios with checks.
 type Suite struct {
 	Name        string      `yaml:"name"`
 	Gate        Gate        `yaml:"gate"`
@@ -28,6 +28,7 @@ type Suite struct {
 	Inputs   Paths         `yaml:"inputs"`
 	Cache    string        `yaml:"cache"`
 
+	Scenarios   Paths            `yaml:"scenarios"`
 	Transcripts Paths            `yaml:"transcripts"`
 	Task        string           `yaml:"task"`
 	Trials      yamlfile.At[int] `yaml:"trials"`
@@ -36,6 +37,17 @@ type Suite struct {
 
 	Place diag.Place
 	Dir   string // of the config: paths are relative to it
+}
+
+// RunsScenarios reports whether the subject is an agent that evalgate runs. Beside transcripts, scenarios only hold checks.
+func (s *Suite) RunsScenarios() bool { return len(s.Scenarios) > 0 && len(s.Transcripts) == 0 }
+
+// RecordingsDir is the folder of the agent's recorded model calls, or "".
+func (s *Suite) RecordingsDir() string {
+	if s.Subject.ModelCalls == nil {
+		return ""
+	}
+	return Resolve(s.Dir, s.Subject.ModelCalls.Dir)
 }
 
 // IsVarying reports whether the same code may give other answers next time.

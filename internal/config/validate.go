@@ -28,8 +28,12 @@ func (s *Suite) validate() error {
 		errs.Add(s.Place.Errorf("this suite has no `name`; give it one"))
 	}
 	switch {
-	case (len(s.Cases) > 0) == (len(s.Transcripts) > 0):
-		errs.Add(s.Place.Errorf("a suite needs either `cases` or `transcripts`, and not both"))
+	case len(s.Cases) > 0 && len(s.Transcripts)+len(s.Scenarios) > 0:
+		errs.Add(s.Place.Errorf("`cases` cannot be combined with `transcripts` or `scenarios`; give each its own suite"))
+	case len(s.Cases)+len(s.Transcripts)+len(s.Scenarios) == 0:
+		errs.Add(s.Place.Errorf("a suite needs `cases`, `scenarios` or `transcripts`; add one"))
+	case s.RunsScenarios():
+		errs.Add(s.validateScenarios())
 	case len(s.Transcripts) > 0:
 		for _, name := range written(key{"columns", s.Columns != cases.Columns{}}, key{"labelled", s.Labelled != nil},
 			key{"subject", s.Subject != nil}, key{"rules", s.Rules != ""}, key{"inputs", s.Inputs != nil}, key{"cache", s.Cache != ""}) {
@@ -45,7 +49,7 @@ func (s *Suite) validate() error {
 		for _, name := range written(key{"task", s.Task != ""}, key{"trials", s.Trials.Set()}, key{"replay", s.Replay != nil},
 			key{"workflow", s.Checks.Workflow != nil}, key{"checks", s.Checks.Checks != nil}, key{"assert", s.Checks.Assert != nil},
 			key{"expect", s.Checks.Expect != nil}, key{"require", s.Checks.Require != nil}) {
-			errs.Add(s.Place.Errorf("`%s` is only valid with `transcripts`, and this suite has `cases`; remove it", name))
+			errs.Add(s.Place.Errorf("`%s` is only valid with `transcripts` or `scenarios`, and this suite has `cases`; remove it", name))
 		}
 		if s.Columns.Label != "" && s.Columns.Category != "" {
 			errs.Add(s.Place.Errorf("`columns` names both `label` and `category`, which mean the same; keep one"))
@@ -53,6 +57,26 @@ func (s *Suite) validate() error {
 		if s.Subject == nil {
 			s.Subject = &Subject{Builtin: &Builtin{}, Place: s.Place}
 		}
+		errs.Add(s.Subject.validate(s))
+	}
+	return errs.Err()
+}
+
+const maxTrials = 100
+
+func (s *Suite) validateScenarios() error {
+	var errs diag.List
+	for _, name := range written(key{"columns", s.Columns != cases.Columns{}}, key{"labelled", s.Labelled != nil}, key{"rules", s.Rules != ""},
+		key{"inputs", s.Inputs != nil}, key{"cache", s.Cache != ""}, key{"task", s.Task != ""}, key{"replay", s.Replay != nil},
+		key{"batch", s.Subject != nil && s.Subject.Batch.Set()}) {
+		errs.Add(s.Place.Errorf("`%s` is not valid in a suite that runs `scenarios`; remove it", name))
+	}
+	if s.Trials.Set() && (s.Trials.Value < 1 || s.Trials.Value > maxTrials) {
+		errs.Add(s.Trials.Place.Errorf("`trials` must be from 1 to %d", maxTrials))
+	}
+	if s.Subject == nil || len(s.Subject.Command) == 0 {
+		errs.Add(s.Place.Errorf("`scenarios` needs an agent to run, or `transcripts` to check; add `subject: {command: [PROGRAM]}`"))
+	} else if errs.Err() == nil {
 		errs.Add(s.Subject.validate(s))
 	}
 	return errs.Err()

@@ -136,7 +136,7 @@ func (p *Program) Receive(ctx context.Context, take func(line string) error) err
 				err = take(line)
 			}
 			if err == nil {
-				p.Answered++
+				p.Answered, p.ignored = p.Answered+1, ""
 				return nil
 			} else if !errors.Is(err, ErrNotAnswer) {
 				return p.fail(err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/eval/internal/suite"
 	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/config"
@@ -86,6 +87,9 @@ func (e *edits) settings() {
 		if setting.eased {
 			e.add(head.Place, "%s", setting.message)
 		}
+	}
+	for _, pattern := range sample.Without(head.Subject.ModelCalls.Patterns(), base.Subject.ModelCalls.Patterns()) {
+		e.add(head.Subject.ModelCalls.Place, "`model_calls` now ignores /%s/, so a change to such text would pass on old recordings", pattern)
 	}
 	for _, name := range head.RequiresEnv {
 		if !slices.Contains(base.RequiresEnv, name) {

@@ -29,7 +29,7 @@ func TestChanges(cfg *suite.Suite, s *result.Suite, d *compare.Diff) []result.Fi
 			Items:   group.Items, More: group.Count - len(group.Items)}, what, group.Digest))
 	}
 	var hint string
-	if cfg.HasTrials && cfg.Task == "" && d.Removed.Count > 0 {
+	if len(cfg.Transcripts) > 0 && cfg.Task == "" && d.Removed.Count > 0 {
 		hint = "A run is known by its first user message; if that changes from run to run, set `task` to a key that names it."
 	}
 	add(d.Removed, "removed", hint)

@@ -53,7 +53,7 @@ func Action(ctx context.Context, c *console.Console) int {
 	// Lazy, since most runs have nothing to accept.
 	accepted := sync.OnceValue(func() acceptance { return findAcceptance(ctx, s.runner, s.api, s.event, s.Commenting) })
 	options := job.Options{
-		Config: s.config, Out: s.out, Shard: s.shard, Merge: s.merge, Fork: s.event.fork(),
+		Config: s.config, Out: s.out, Shard: s.shard, Merge: s.merge, Fork: s.event.fork(), Recording: s.recording,
 		Accepts: func(f result.Finding) bool { return slices.Contains(accepted().covered, f.ID) },
 	}
 	err := errors.Join(tokenErr, inputErr, eventErr, dirErr)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/evalgate/evalgate/internal/agent/modelcalls"
 	"github.com/evalgate/evalgate/internal/githubrunner"
 	"github.com/evalgate/evalgate/internal/text"
 )
@@ -34,6 +35,7 @@ type inputs struct {
 	Commenting
 	dir, config, out, base, baseline, shard, post string
 	merge                                         []string
+	recording                                     modelcalls.Plan
 	reportOnly                                    bool
 }
 
@@ -72,6 +74,15 @@ func readInputs(r *githubrunner.Runner) (inputs, error) {
 	default:
 		errs = append(errs, fmt.Errorf("the input `comment` is %q; use `always`, `on-failure` or `never`", in.Mode))
 		in.Mode = never
+	}
+	switch record := text.Fold(r.Input("record")); record {
+	case "", "false", none:
+	case "missing", "true":
+		in.recording = modelcalls.Plan{Mode: modelcalls.Record, Prune: in.shard == ""}
+	case "all":
+		in.recording = modelcalls.Plan{Mode: modelcalls.RecordAll, Prune: in.shard == ""}
+	default:
+		errs = append(errs, fmt.Errorf("the input `record` is %q; use `missing`, `all` or `none`", record))
 	}
 	var err error
 	if in.reportOnly, err = text.Bool(cmp.Or(r.Input("report-only"), "false")); err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/agent/check"
+	"github.com/evalgate/evalgate/internal/agent/scenario"
 	"github.com/evalgate/evalgate/internal/agent/transcript"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/diag"
@@ -28,11 +29,17 @@ type checks struct {
 }
 
 func newChecks(s, base *config.Suite) Grader {
-	if len(s.Transcripts) == 0 {
+	if len(s.Transcripts)+len(s.Scenarios) == 0 {
 		return nil
 	}
 	compile := func(s *config.Suite) func() (*check.Checker, error) {
-		return sync.OnceValues(func() (*check.Checker, error) { return check.New(s.Checks, s.Dir) })
+		return sync.OnceValues(func() (*check.Checker, error) {
+			scenarios, err := scenario.Read(s.Scenarios, s.Dir)
+			if err != nil {
+				return nil, err
+			}
+			return scenario.Checker(s.Checks, s.Dir, scenarios)
+		})
 	}
 	c := &checks{suite: s, checker: compile(s)}
 	if base != nil {

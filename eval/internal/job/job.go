@@ -11,6 +11,7 @@ import (
 
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/suite"
+	"github.com/evalgate/evalgate/internal/agent/modelcalls"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/diag"
@@ -25,6 +26,8 @@ type Options struct {
 	BaseName string   // what the reports call it; by default, Base
 	Shard    string   // "I/N"
 	Merge    []string // the shards' results, as paths or globs, in place of an evaluation
+	// Recording applies to head alone: the base is only ever replayed.
+	Recording modelcalls.Plan
 	// Accepts is asked about each finding that may be accepted. It may be nil.
 	Accepts func(result.Finding) bool
 	// Fork means that there are no secrets, so a suite that requires them is skipped.
@@ -73,6 +76,9 @@ func (j *job) run(ctx context.Context) error {
 	if configErr != nil && (!missing || j.Base == "") {
 		return configErr
 	}
+	if j.Recording.Prune && j.Shard != "" {
+		return errors.New("`--prune` needs every trial in one run, so it cannot be combined with `--shard`; leave one out")
+	}
 	if j.Shard != "" && configErr == nil {
 		return j.runShard(ctx)
 	}
@@ -100,7 +106,7 @@ func (j *job) run(ctx context.Context) error {
 
 // evaluate gives a suite's outcomes. On a fork, one that needs secrets only lists its cases.
 func (j *job) evaluate(ctx context.Context, s *suite.Suite, o suite.Options) (*result.Suite, error) {
-	o.Console = j.console
+	o.Console, o.Recording = j.console, j.Recording
 	var unset []string
 	for _, name := range s.RequiresEnv {
 		if os.Getenv(name) == "" {

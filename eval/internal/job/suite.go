@@ -29,6 +29,9 @@ func (j *job) gateSuite(ctx context.Context, head *suite.Suite, refs *references
 	if err == nil && s.NotEvaluated == "" {
 		err = head.Measure(s)
 	}
+	if err == nil && ref.was != nil {
+		err = noteRecordings(s, ref.was.Suite, head.Suite)
+	}
 	if err != nil {
 		j.errs.Add(err)
 		s = head.Blank()

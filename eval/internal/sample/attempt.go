@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/evalgate/evalgate/internal/agent/check"
+	"github.com/evalgate/evalgate/internal/agent/scenario"
 	"github.com/evalgate/evalgate/internal/agent/transcript"
 	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/diag"
@@ -20,10 +21,11 @@ type Attempt struct {
 	Case
 	Output
 
-	Source     cases.Case      // the case as read; zero for a recording
-	Transcript *transcript.Run // nil unless the subject is an agent
-	Verdict    check.Verdict   // of the checks on Transcript
-	Unpriced   []string        // the models in Transcript that have no price
+	Source     cases.Case         // the case as read; zero for a recording
+	Scenario   *scenario.Scenario // nil unless the agent is run on one
+	Transcript *transcript.Run    // nil unless the subject is an agent
+	Verdict    check.Verdict      // of the checks on Transcript
+	Unpriced   []string           // the models in Transcript that have no price
 }
 
 // longestText is how much of a case's text a sample keeps.

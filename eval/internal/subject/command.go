@@ -3,15 +3,14 @@ package subject
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/internal/config"
+	"github.com/evalgate/evalgate/internal/process"
 )
 
 // command is a user's program, in any language.
@@ -26,94 +25,51 @@ func (c command) Describe() Description {
 func (c command) Start(ctx context.Context, env *Env, cases Batches) (Stream, error) {
 	return c.stream(ctx, env, cases, func(a *asker, _ []string) (string, error) {
 		a.key, a.ask = answerKey, func(ctx context.Context, questions []Question, reply Reply) error {
-			s := c.Subject
-			program := &Command{Args: s.Command, Dir: c.Dir, Workers: max(1, s.Workers.Value),
-				Timeout: cmp.Or(s.Timeout.Value, 30*time.Second), Startup: s.Startup.Value, Batch: s.Batch.Value}
-			err := program.Ask(ctx, questions, reply)
-			env.Result.Notes = append(env.Result.Notes, slices.Sorted(slices.Values(program.notes))...)
-			if program.trace != "" && ctx.Err() == nil {
-				env.Console.Notef("%s: the command failed, and its stderr ends:", c.Name)
-				for line := range strings.SplitSeq(program.trace, "\n") {
-					env.Console.Notef("  | %s", line)
-				}
-			}
-			return err
+			p := newProgram(c.Suite, `{"id": …, "label": …}`)
+			defer p.report(ctx, env)
+			return p.classify(ctx, questions, reply)
 		}
 		return "", nil
 	})
 }
 
-// Command is a program that reads a case a line and writes a prediction a line.
-type Command struct {
-	Args    []string
-	Dir     string
-	Workers int
-	Timeout time.Duration // for an answer
-	Startup time.Duration // added for a process's first answer
-	Batch   bool          // send every case at once
+// program is a suite's command at work.
+type program struct {
+	process.Command
+	suite *config.Suite
 
 	mu    sync.Mutex
 	notes []string
-	trace string // the end of stderr at the first fault
 }
 
-// A program that answers nothing is given up on, sooner if each try costs the time limit.
-const (
-	crashesInARow = 10
-	hangsInARow   = 3
-)
+func newProgram(s *config.Suite, exampleAnswer string) *program {
+	return &program{suite: s, Command: process.Command{Args: s.Subject.Command, Dir: s.Dir, Workers: s.Subject.Workers.Value,
+		Timeout: cmp.Or(s.Subject.Timeout.Value, 30*time.Second), Startup: s.Subject.Startup.Value, Example: exampleAnswer}}
+}
 
-// Ask puts the questions to the program. An error means that it cannot be started at all.
-func (c *Command) Ask(ctx context.Context, questions []Question, reply Reply) error {
-	group, ctx := errgroup.WithContext(ctx)
-	for worker := range min(c.Workers, len(questions)) {
-		var share []int
-		for i := worker; i < len(questions); i += c.Workers {
-			share = append(share, i)
-		}
-		group.Go(func() error { return c.work(ctx, questions, share, reply) })
+func (p *program) note(note string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !slices.Contains(p.notes, note) {
+		p.notes = append(p.notes, note)
 	}
-	return group.Wait()
 }
 
-// work keeps one process going until its share is answered. A crash or a hang
-// costs the case in hand, which is never asked again: a second try could hide it.
-func (c *Command) work(ctx context.Context, questions []Question, share []int, reply Reply) error {
-	batch, crashes, hangs := c.Batch, 0, 0
-	for len(share) > 0 {
-		s, err := c.start(ctx, questions, share, batch)
-		if err != nil {
-			return err
-		}
-		fault := s.exchange(ctx, reply)
-		if fault == nil || ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if s.answered > 0 {
-			batch, crashes, hangs = s.batch, 0, 0
-		}
-		if s.hung {
-			hangs++
-		} else {
-			crashes++
-		}
-		share = s.unanswered()
-		reply(share[0], Answer{Error: fault.Error()})
-		if share = share[1:]; crashes == crashesInARow || hangs == hangsInARow {
-			givenUp := fmt.Sprintf("not asked, after %d failures in a row: %v", crashes+hangs, fault)
-			for _, i := range share {
-				reply(i, Answer{Error: givenUp})
-			}
-			break
-		}
+// finish lets a process that has answered everything exit.
+func (p *program) finish(running *process.Program) {
+	if err := running.Finish(); err != nil {
+		p.note("After its last answer the command failed: " + err.Error())
 	}
-	return nil
 }
 
-func (c *Command) note(format string, args ...any) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if note := fmt.Sprintf(format, args...); !slices.Contains(c.notes, note) {
-		c.notes = append(c.notes, note)
+// report passes on the notes, and the stderr of the first process that failed.
+func (p *program) report(ctx context.Context, env *Env) {
+	env.Result.Notes = append(env.Result.Notes, slices.Sorted(slices.Values(p.notes))...)
+	if p.Trace() == "" || ctx.Err() != nil {
+		return
+	}
+	env.Console.Notef("%s: the command failed, and its stderr ends:", p.suite.Name)
+	for line := range strings.SplitSeq(p.Trace(), "\n") {
+		env.Console.Notef("  | %s", line)
 	}
 }

@@ -1,91 +1,141 @@
 package subject
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
+	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/evalgate/evalgate/internal/datafile"
+	"github.com/evalgate/evalgate/internal/process"
 )
 
-// writeQuestions writes what is sent, and closes the input when sends is closed.
-// A program that has stopped reading is noticed by its silence or its end.
-func writeQuestions(stdin io.WriteCloser, questions []Question, sends <-chan []int) {
-	defer stdin.Close()
-	w := bufio.NewWriter(stdin)
-	for indexes := range sends {
-		for _, i := range indexes {
-			_, _ = w.Write(asciiLine(questions[i]))
+// classify puts the questions to a program that reads a case a line and writes
+// a prediction a line. An error means that it cannot be started at all.
+func (p *program) classify(ctx context.Context, questions []Question, reply Reply) error {
+	var batch atomic.Bool // once learnt, it holds for the processes that follow
+	batch.Store(p.suite.Subject.Batch.Value)
+	return p.Run(ctx, len(questions), func(ctx context.Context, share []int) ([]int, error) {
+		running, err := p.Start(ctx)
+		if err != nil {
+			return nil, err
 		}
-		_ = w.Flush()
+		w := &worker{program: p, running: running, questions: questions, share: share, batch: batch.Load(), waiting: map[string]int{}}
+		err = w.exchange(ctx, reply)
+		if w.batch && running.Answered > 0 {
+			batch.Store(true)
+		}
+		return w.unanswered(), err
+	}, func(i int, err error) { reply(i, Answer{Error: err.Error()}) })
+}
+
+// worker is the life of one process of a classifier.
+type worker struct {
+	*program
+	running   *process.Program
+	questions []Question
+	share     []int          // indexes of questions, in the order of asking
+	waiting   map[string]int // by id, those sent and not answered
+	sent      int
+	batch     bool // send every case at once
+}
+
+// exchange asks one case at a time, which times each and shows which one a crash is due to.
+func (w *worker) exchange(ctx context.Context, reply Reply) error {
+	w.running.OnSilence = func() {
+		w.batch = true
+		w.send()
 	}
-}
-
-// asciiLine escapes all that is not ASCII, so that neither the program's locale
-// nor its idea of a line end can change a text.
-func asciiLine(q Question) []byte {
-	encoded, _ := json.Marshal(q) // strings always encode
-	out := make([]byte, 0, len(encoded)+1)
-	for _, r := range string(encoded) {
-		if r < utf8.RuneSelf {
-			out = append(out, byte(r))
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			out = fmt.Appendf(out, `\u%04x`, unit)
-		}
-	}
-	return append(out, '\n')
-}
-
-// line is one line of a program's output.
-type line struct {
-	text    string
-	tooLong bool
-}
-
-func readLines(ctx context.Context, stdout io.Reader) <-chan line {
-	lines := make(chan line)
-	go func() {
-		defer close(lines)
-		scanner := bufio.NewScanner(stdout)
-		scanner.Buffer(nil, datafile.MaxRecord)
-		for more := true; more; {
-			more = scanner.Scan()
-			l := line{strings.TrimSpace(strings.TrimPrefix(scanner.Text(), "\ufeff")), errors.Is(scanner.Err(), bufio.ErrTooLong)}
-			select {
-			case lines <- l:
-			case <-ctx.Done():
-				return
+	for w.running.Answered < len(w.share) {
+		asked := time.Now()
+		w.send()
+		err := w.running.Receive(ctx, func(line string) error {
+			index, answer, err := w.match(line)
+			if err == nil {
+				w.time(&answer, asked)
+				reply(index, answer)
 			}
+			return err
+		})
+		if err != nil {
+			return err
 		}
-	}()
-	return lines
+	}
+	w.finish(w.running)
+	return nil
 }
 
-// errNotAnswer marks a banner or a log line, which libraries print unasked.
-var errNotAnswer = errors.New("no prediction")
+// send asks the next question or, in a batch, all that are left.
+func (w *worker) send() {
+	var next []any
+	for ; w.sent < len(w.share) && (w.batch || next == nil); w.sent++ {
+		i := w.share[w.sent]
+		next, w.waiting[w.questions[i].ID] = append(next, w.questions[i]), i
+	}
+	if w.running.Send(next...); w.batch {
+		w.running.EndInput()
+	}
+}
 
-func (l line) prediction() (id string, a Answer, err error) {
-	if l.tooLong {
-		return "", a, fmt.Errorf("the line is over the limit of %d MiB", datafile.MaxRecord>>20)
+// match finds the question that a line answers.
+func (w *worker) match(line string) (int, Answer, error) {
+	id, answer, err := readPrediction(line)
+	index, expected := w.waiting[id]
+	switch {
+	case errors.Is(err, process.ErrNotAnswer):
+		return 0, answer, err
+	case err != nil && expected:
+		answer = Answer{Error: "the command's answer has a bad " + err.Error()}
+	case err != nil:
+		return 0, answer, fmt.Errorf("the command wrote %s: %w", process.Quote(line), err)
+	case !expected:
+		return 0, answer, wrongID(id, line)
 	}
-	if !strings.HasPrefix(l.text, "{") {
-		return "", a, errNotAnswer
+	delete(w.waiting, id)
+	return index, answer, nil
+}
+
+func wrongID(id, line string) error {
+	if id == "" {
+		return fmt.Errorf("the command's answer has no id: %s", process.Quote(line))
 	}
-	values, err := datafile.ReadObject(l.text, prediction())
+	return fmt.Errorf("the command answered the id %s, which was not waiting for an answer", process.Quote(id))
+}
+
+func readPrediction(line string) (id string, a Answer, err error) {
+	values, err := datafile.ReadObject(line, prediction())
 	if err != nil {
 		return "", a, err
 	}
 	if values[fieldID]+values[fieldLabel] == "" {
-		return "", a, errNotAnswer
+		return "", a, process.ErrNotAnswer
 	}
 	a, err = answerFrom(values)
 	return values[fieldID], a, err
+}
+
+// time measures an answer that brings no latency of its own. The first also
+// holds the program's start, so it counts only where there is no other.
+func (w *worker) time(a *Answer, asked time.Time) {
+	switch {
+	case a.LatencyMS != nil:
+	case w.batch && !w.suite.Subject.Batch.Value && len(w.share) > 1:
+		w.note("The command was slow to answer its first case, so it was sent all cases at once and latency was not measured. " +
+			"Flush after each line; or set `batch: true` if it reads everything first, or `startup` if it loads slowly.")
+	case w.batch:
+	default:
+		if a.Timed = true; w.running.Answered > 0 || len(w.share) == 1 {
+			a.LatencyMS = milliseconds(time.Since(asked))
+		}
+	}
+}
+
+func (w *worker) unanswered() []int {
+	pending := slices.DeleteFunc(slices.Clone(w.share[:w.sent]), func(i int) bool {
+		_, waits := w.waiting[w.questions[i].ID]
+		return !waits
+	})
+	return append(pending, w.share[w.sent:]...)
 }

@@ -1,5 +1,5 @@
 // Package subject produces the outputs that are graded: it reads a suite's cases,
-// and has a classifier, a file, a command, a hosted model or recordings answer them.
+// and has a classifier, a file, a command, a hosted model, an agent or recordings answer them.
 package subject
 
 import (
@@ -12,6 +12,7 @@ import (
 	"github.com/evalgate/evalgate/engine/policy"
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/internal/agent/modelcalls"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/yamlfile"
@@ -35,11 +36,17 @@ var kinds = map[string]func(*config.Suite) Subject{
 	"command":     func(s *config.Suite) Subject { return command{caseFiles{Suite: s, needText: true}} },
 	"openai":      func(s *config.Suite) Subject { return hostedModel{caseFiles{Suite: s, needText: true}} },
 	"anthropic":   func(s *config.Suite) Subject { return hostedModel{caseFiles{Suite: s, needText: true}} },
+	"scenarios":   func(s *config.Suite) Subject { return scenarios{s} },
 	"transcripts": func(s *config.Suite) Subject { return transcripts{s} },
 }
 
 // For returns the subject of a suite whose config is valid.
-func For(s *config.Suite) Subject { return kinds[s.Subject.Kind()](s) }
+func For(s *config.Suite) Subject {
+	if s.RunsScenarios() {
+		return kinds["scenarios"](s)
+	}
+	return kinds[s.Subject.Kind()](s)
+}
 
 // Description says what a subject is, and what determines its answers.
 type Description struct {
@@ -62,6 +69,8 @@ type Env struct {
 	Compared bool
 	// BaseRules, if set, route the answers too, beside the suite's own.
 	BaseRules *policy.Rules
+	// Recording says what an agent's run may do to its recorded model calls.
+	Recording modelcalls.Plan
 	// Result takes the subject's notes.
 	Result *result.Suite
 }

@@ -13,19 +13,22 @@ import (
 )
 
 // Miss is a request that has no recording.
-type Miss struct{ message string }
+type Miss struct {
+	Scenario string
+	message  string
+}
 
 func (m *Miss) Error() string { return m.message }
 
 const shownDifferences = 5
 
 // miss describes a request against the nearest of the unused recordings or, failing those, of the used ones.
-func (m *matcher) miss(where string, asked *call, unused, used []*call) *Miss {
+func (m *matcher) miss(t *trial, asked *call, unused []*call) *Miss {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s made a model call that is not recorded (%s)", where, asked.Endpoint)
+	fmt.Fprintf(&out, "scenario %q (trial %d, turn %d) made a model call that is not recorded (%s)", text.Excerpt(mask.Text(t.Scenario), 80), t.Trial, t.turn, asked.Endpoint)
 	nearest, differences := m.nearest(asked, unused)
 	if nearest == nil {
-		nearest, differences = m.nearest(asked, used)
+		nearest, differences = m.nearest(asked, t.Calls)
 	}
 	switch {
 	case nearest == nil:
@@ -45,7 +48,7 @@ func (m *matcher) miss(where string, asked *call, unused, used []*call) *Miss {
 		}
 	}
 	out.WriteString("To record the new calls, run `evalgate run --record` with the provider's key, and commit the recordings.")
-	return &Miss{out.String()}
+	return &Miss{t.Scenario, out.String()}
 }
 
 func (m *matcher) nearest(asked *call, candidates []*call) (nearest *call, differences []difference) {

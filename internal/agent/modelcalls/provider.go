@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptrace"
@@ -119,6 +120,9 @@ func (in *incoming) forward(c *call) error {
 	ctx := httptrace.WithClientTrace(in.Context(), &httptrace.ClientTrace{GetConn: func(string) { began = time.Now() }})
 	// The turn's timeout ends the agent, and with it this request.
 	response, err := web.Client{Attempts: 3, Timeout: time.Hour}.Do(ctx, web.Request{Method: in.Method, URL: target.String(), Header: header, Body: in.body})
+	if refusal, ok := errors.AsType[*web.StatusError](err); ok {
+		response = refusal.Response
+	}
 	c.LatencyMS, response.Body = max(1, time.Since(began).Milliseconds()), in.withoutKey(response.Body)
 	return in.accept(c, target, response, err)
 }

@@ -30,14 +30,19 @@ const (
 	RecordAll             // all
 )
 
+// Plan says what a run may do to the recordings. The zero value only replays.
+type Plan struct {
+	Mode  Mode
+	Prune bool // drop what a finished trial did not use; see also Server.RemoveUnused
+}
+
 const maxRequest = 32 << 20
 
 // Options describe a Server.
 type Options struct {
 	Dir    string           // the recordings
 	Ignore []*regexp.Regexp // text that may differ between a request and its recording
-	Mode   Mode
-	Prune  bool // drop what a finished trial did not use; see also Server.RemoveUnused
+	Plan
 	// Abort is called with an error that must end the run: a *Miss, a refused key, a file that cannot be written.
 	Abort func(error)
 }
@@ -50,10 +55,10 @@ type Server struct {
 	providers map[string]*provider
 	shared    sharedCalls
 
-	sessions           sync.Map // by token
-	visited            sync.Map // the file of each trial that began
-	incomplete         atomic.Bool
-	requests, recorded atomic.Int64
+	sessions                   sync.Map // by token
+	visited                    sync.Map // the file of each trial that began
+	incomplete, expected       atomic.Bool
+	requests, recorded, pruned atomic.Int64
 }
 
 // Start listens on a free port of 127.0.0.1. The caller must Close the server.
@@ -82,8 +87,19 @@ func (s *Server) Counts() (requests, recorded int) {
 	return int(s.requests.Load()), int(s.recorded.Load())
 }
 
+// ExpectedCalls reports whether the trials that began should have called the model:
+// they have recordings, or there are none at all to say otherwise.
+func (s *Server) ExpectedCalls() bool {
+	all, _ := names(s.Dir) // a folder that cannot be read has none
+	return s.expected.Load() || len(all) == 0
+}
+
 // NewSession makes the address for one process. It holds a random token, which keeps other local users out.
+// A nil Server gives a nil Session.
 func (s *Server) NewSession() *Session {
+	if s == nil {
+		return nil
+	}
 	session := &Session{server: s, token: rand.Text(), matcher: matcher{ignore: s.Ignore}}
 	s.sessions.Store(session.token, session)
 	return session

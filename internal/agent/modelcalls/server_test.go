@@ -135,7 +135,7 @@ func TestEachTrialAndRepeatKeepsItsOwnAnswer(t *testing.T) {
 	model, dir, hello := &desk.Model{}, t.TempDir(), chat("Be kind.\nBe brief.", "Hello <&> \u2028é "+testKey)
 	serve(t, model)
 	both := func(a *agent) []string { return slices.Concat(a.run("s", 1, hello, hello), a.run("s", 2, hello)) }
-	recorded := both(start(t, Options{Dir: dir, Mode: Record}))
+	recorded := both(start(t, Options{Dir: dir, Plan: Plan{Mode: Record}}))
 	if recorded[0] == recorded[1] || recorded[0] == recorded[2] {
 		t.Fatalf("answers were shared: %q", recorded)
 	}
@@ -148,7 +148,7 @@ func TestEachTrialAndRepeatKeepsItsOwnAnswer(t *testing.T) {
 	}
 	stored = files(t, dir)
 	for _, mode := range []Mode{Replay, Record} {
-		a := start(t, Options{Dir: dir, Mode: mode})
+		a := start(t, Options{Dir: dir, Plan: Plan{Mode: mode}})
 		if got := both(a); !slices.Equal(got, recorded) || model.Requests.Load() != 3 || fmt.Sprint(files(t, dir)) != fmt.Sprint(stored) {
 			t.Errorf("mode %d gave %q after %d requests", mode, got, model.Requests.Load())
 		}
@@ -157,7 +157,7 @@ func TestEachTrialAndRepeatKeepsItsOwnAnswer(t *testing.T) {
 	a := start(t, Options{Dir: dir})
 	a.run("s", 2, hello, hello)
 	a.expectAbort("more often than when it was recorded")
-	if both(start(t, Options{Dir: dir, Mode: RecordAll})); model.Requests.Load() != 6 || strings.Contains(files(t, dir)["s.1.json"], "chatcmpl-1") {
+	if both(start(t, Options{Dir: dir, Plan: Plan{Mode: RecordAll}})); model.Requests.Load() != 6 || strings.Contains(files(t, dir)["s.1.json"], "chatcmpl-1") {
 		t.Errorf("recording all made %d requests, and left %s", model.Requests.Load()-3, files(t, dir))
 	}
 }
@@ -166,7 +166,7 @@ func TestMissShowsTheDifference(t *testing.T) {
 	model, dir := &desk.Model{}, t.TempDir()
 	serve(t, model)
 	const prompt = "Be kind.\nBig refunds go to a human.\nToday is 2026-03-01, request 0b5a1d0e-8f3c-4a57-9d2e-6c1f7b9a3e44."
-	start(t, Options{Dir: dir, Mode: Record}).run("s", 1, chat("Other.", "Bye"), chat(prompt, "Hello"))
+	start(t, Options{Dir: dir, Plan: Plan{Mode: Record}}).run("s", 1, chat("Other.", "Bye"), chat(prompt, "Hello"))
 	a := start(t, Options{Dir: dir})
 	a.run("s", 1, chat(strings.Replace(prompt, "Big refunds go to a human.\n", "", 1), "Hello"))
 	if miss, ok := errors.AsType[*Miss](a.aborted); !ok || strings.Contains(miss.Error(), "ignore") {
@@ -212,7 +212,7 @@ func TestFailuresAreNotStored(t *testing.T) {
 			fmt.Fprint(w, tt.body)
 		}))
 		dir := t.TempDir()
-		a := start(t, Options{Dir: dir, Mode: Record})
+		a := start(t, Options{Dir: dir, Plan: Plan{Mode: Record}})
 		_ = a.Begin("s", 1)
 		a.post("chat/completions", chat("p", "Hello"))
 		if _, err := a.End(true); err == nil || !strings.Contains(err.Error(), tt.fails) || strings.Contains(err.Error(), testKey[:9]) || len(files(t, dir)) > 0 {
@@ -232,7 +232,7 @@ func TestARefusedRequestIsReplayed(t *testing.T) {
 	}))
 	dir := t.TempDir()
 	for _, mode := range []Mode{Record, Replay} {
-		a := start(t, Options{Dir: dir, Mode: mode})
+		a := start(t, Options{Dir: dir, Plan: Plan{Mode: mode}})
 		_ = a.Begin("s", 1)
 		if status, body := a.post("responses", "{}"); status != 400 || body != `{"error":"too long"}` {
 			t.Errorf("%d %s", status, body)
@@ -249,7 +249,7 @@ func TestOnlyTheAgentReachesOnlyTheProvider(t *testing.T) {
 	}))
 	t.Setenv("OPENAI_API_KEY", "")
 	dir := t.TempDir()
-	a := start(t, Options{Dir: dir, Mode: Record})
+	a := start(t, Options{Dir: dir, Plan: Plan{Mode: Record}})
 	if status, _ := a.post("chat/completions", "{}"); status != 400 {
 		t.Errorf("outside a trial: %d", status)
 	}
@@ -273,7 +273,7 @@ func TestEmbeddingsBelongToNoTrial(t *testing.T) {
 	model, dir := &desk.Model{}, t.TempDir()
 	serve(t, model)
 	for i, mode := range []Mode{Record, Replay} {
-		a := start(t, Options{Dir: dir, Mode: mode})
+		a := start(t, Options{Dir: dir, Plan: Plan{Mode: mode}})
 		_ = a.Begin(fmt.Sprint("s", i), 1)
 		a.post("embeddings", `{"model": "text-embedding-3-small", "input": "the handbook"}`)
 		exchanges, _ := a.End(true)
@@ -286,19 +286,19 @@ func TestEmbeddingsBelongToNoTrial(t *testing.T) {
 func TestPruneDropsOnlyUnusedRecordings(t *testing.T) {
 	dir := t.TempDir()
 	serve(t, &desk.Model{})
-	a := start(t, Options{Dir: dir, Mode: Record})
+	a := start(t, Options{Dir: dir, Plan: Plan{Mode: Record}})
 	for _, scenario := range []string{"kept", "crashes", "removed", "silent"} {
 		a.run(scenario, 1, chat("old", "Hello"), chat("new", "Hello"))
 	}
 	write(t, filepath.Join(dir, "notes.json"), `{"calls": []}`)
-	a = start(t, Options{Dir: dir, Prune: true})
+	a = start(t, Options{Dir: dir, Plan: Plan{Prune: true}})
 	a.run("kept", 1, chat("new", "Hello"))
 	a.run("silent", 1)
 	_ = a.Begin("crashes", 1)
 	_, _ = a.End(false)
 	removed, err := a.server.RemoveUnused()
 	left := files(t, dir)
-	if removed != 2 || err != nil || len(left) != 3 || strings.Contains(left["kept.1.json"], `"old"`) || !strings.Contains(left["crashes.1.json"], `"old"`) {
+	if removed != 5 || err != nil || len(left) != 3 || strings.Contains(left["kept.1.json"], `"old"`) || !strings.Contains(left["crashes.1.json"], `"old"`) {
 		t.Fatalf("removed %d, %v; left %v", removed, err, left)
 	}
 	a.run("kept", 1, chat("new", "Hello"))
@@ -308,7 +308,7 @@ func TestPruneDropsOnlyUnusedRecordings(t *testing.T) {
 func TestBadRecordingsAreNamed(t *testing.T) {
 	serve(t, &desk.Model{})
 	dir := t.TempDir()
-	a := start(t, Options{Dir: dir, Mode: Record})
+	a := start(t, Options{Dir: dir, Plan: Plan{Mode: Record}})
 	for content, want := range map[string]string{
 		"{\n<<<<<<< HEAD\n": "s.1.json:2: not a valid recording",
 		"":                  "s.1.json:1: not a valid recording",
@@ -355,7 +355,7 @@ func TestTrafficGivesCallsResultsAndTokens(t *testing.T) {
 			dir, field := t.TempDir(), map[bool]string{true: "input", false: "messages"}[path == "responses"]
 			history := user + "," + strings.ReplaceAll(followUp, "N-", "call-get_order-1-")
 			for _, mode := range []Mode{Record, Replay} {
-				a := start(t, Options{Dir: dir, Mode: mode})
+				a := start(t, Options{Dir: dir, Plan: Plan{Mode: mode}})
 				_ = a.Begin("s", 1)
 				// The second turn repeats the first one's calls, and the last request gets an empty reply.
 				for i, items := range []string{user, history, history + `, {"role": "user", "content": "Thanks"}`, ""} {
@@ -373,8 +373,8 @@ func TestTrafficGivesCallsResultsAndTokens(t *testing.T) {
 					fmt.Fprintf(&got, "%s:%d+%d ", u.Model, u.Input, u.Output)
 				}
 				want := `get_order{"order_id":"A-1"}="one" get_order{"order_id":"A-2"}="two" ` + strings.Repeat("m:100+10 ", 4)
-				if err != nil || got.String() != want || len(traffic.Calls) != 1 || traffic.Unread != nil || traffic.Latency <= 0 {
-					t.Errorf("%s, stream %v: %s, %v, %q", path, stream, &got, err, traffic.Unread)
+				if err != nil || got.String() != want || len(traffic.Calls) != 1 || slices.Concat(traffic.Unread[1], traffic.Unread[2], traffic.Unread[3]) != nil || traffic.Latency <= 0 {
+					t.Errorf("%s, stream %v: %s, %v, %v", path, stream, &got, err, traffic.Unread)
 				}
 			}
 		}
@@ -390,7 +390,7 @@ func BenchmarkReplay(b *testing.B) {
 	for i := range 4 {
 		requests = append(requests, chat(strings.Repeat("Answer in plain words, and look orders up first. ", 164), fmt.Sprint("Where is A-", i)))
 	}
-	start(b, Options{Dir: dir, Mode: Record}).run("s", 1, requests...)
+	start(b, Options{Dir: dir, Plan: Plan{Mode: Record}}).run("s", 1, requests...)
 	a := start(b, Options{Dir: dir}, volatile[2])
 	for b.Loop() {
 		_ = a.Begin("s", 1)

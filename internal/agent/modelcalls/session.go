@@ -3,7 +3,6 @@ package modelcalls
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,7 +11,7 @@ import (
 	"sync"
 )
 
-// Session attributes the requests of one process to a trial and a turn.
+// Session attributes the requests of one process to a trial and a turn. A nil Session does nothing.
 type Session struct {
 	server *Server
 	token  string
@@ -37,6 +36,9 @@ var errNoTrial = errors.New("no turn is in progress; finish every model call bef
 
 // Env is what to add to the environment of the process.
 func (s *Session) Env() []string {
+	if s == nil {
+		return nil
+	}
 	bypass := strings.TrimPrefix(cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY"))+",127.0.0.1", ",")
 	if bypass == "*,127.0.0.1" {
 		bypass = "*"
@@ -51,6 +53,9 @@ func (s *Session) Env() []string {
 
 // Begin starts a trial, numbered from 1, and loads its recording.
 func (s *Session) Begin(scenario string, number int) error {
+	if s == nil {
+		return nil
+	}
 	t := &trial{recording: recording{Scenario: scenario, Trial: number}, turn: 1, failures: map[key]error{}}
 	t.path = filepath.Join(s.server.Dir, FileName(scenario, number))
 	s.server.visited.Store(t.path, true)
@@ -62,6 +67,7 @@ func (s *Session) Begin(scenario string, number int) error {
 			return err
 		}
 		for _, c := range stored {
+			s.server.expected.Store(true)
 			c.key = s.matcher.key(c)
 		}
 		t.unused = stored
@@ -72,6 +78,9 @@ func (s *Session) Begin(scenario string, number int) error {
 
 // Turn says which turn, from 1, the next requests belong to.
 func (s *Session) Turn(number int) {
+	if s == nil {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.trial.turn = number
@@ -80,6 +89,9 @@ func (s *Session) Turn(number int) {
 // End finishes the trial and returns its traffic. finished says that the agent answered every turn.
 // An error means that the provider failed a request, so that the agent's answer says nothing about the agent.
 func (s *Session) End(finished bool) ([]Exchange, error) {
+	if s == nil {
+		return nil, nil
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t := s.trial
@@ -92,6 +104,7 @@ func (s *Session) End(finished bool) ([]Exchange, error) {
 	} else if s.server.Prune && t.Calls == nil {
 		s.server.visited.Delete(t.path)
 	} else if s.server.Prune && len(t.unused) > 0 {
+		s.server.pruned.Add(int64(len(t.unused)))
 		t.unused, t.changed = nil, true
 	}
 	if t.changed {
@@ -108,8 +121,10 @@ func (s *Session) End(finished bool) ([]Exchange, error) {
 
 // Close ends the session; its address stops working.
 func (s *Session) Close() {
-	s.server.sessions.Delete(s.token)
-	_, _ = s.End(false)
+	if s != nil {
+		s.server.sessions.Delete(s.token)
+		_, _ = s.End(false)
+	}
 }
 
 func (s *Session) answer(in *incoming) (*call, error) {
@@ -165,7 +180,7 @@ func (s *Session) find(in *incoming, asked *call) (t *trial, found *call, err er
 	if found != nil {
 		t.use(in, found)
 	} else if s.server.Mode == Replay {
-		err = s.matcher.miss(fmt.Sprintf("scenario %q (trial %d, turn %d)", t.Scenario, t.Trial, t.turn), asked, candidates, t.Calls)
+		err = s.matcher.miss(t, asked, candidates)
 	}
 	return t, found, err
 }

@@ -82,9 +82,10 @@ func jsonFiles(dir string) (paths []string, err error) {
 	return paths, nil
 }
 
-// RemoveUnused deletes the recordings that no trial used, and counts them. Call it only after every trial has run.
+// RemoveUnused deletes the recordings that no trial used, and counts all pruned calls. Call it only after every trial has run.
 // It leaves other files alone, and the shared calls too if a trial stopped early.
 func (s *Server) RemoveUnused() (removed int, err error) {
+	removed = int(s.pruned.Load())
 	paths, err := jsonFiles(s.Dir)
 	if err == nil && !s.incomplete.Load() {
 		var shared []string
@@ -95,11 +96,11 @@ func (s *Server) RemoveUnused() (removed int, err error) {
 		if _, used := s.visited.Load(path); used {
 			continue
 		}
-		if _, unreadable := load(path); unreadable == nil {
+		if calls, unreadable := load(path); unreadable == nil {
 			if err := os.Remove(path); err != nil {
 				return removed, diag.File(path, err)
 			}
-			removed++
+			removed += len(calls)
 		}
 	}
 	return removed, err

@@ -43,3 +43,14 @@ func (s *Spec) UnmarshalNode(n yamlfile.Node) error {
 	}
 	return errs.Err()
 }
+
+// Patterns lists what is ignored, as written. A nil Spec ignores nothing.
+func (s *Spec) Patterns() (all []string) {
+	if s == nil {
+		return nil
+	}
+	for _, pattern := range s.Ignore {
+		all = append(all, pattern.String())
+	}
+	return all
+}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/evalgate/evalgate/internal/agent/transcript"
 )
 
@@ -23,15 +25,15 @@ type Traffic struct {
 	Calls   map[int][]transcript.Call // by turn
 	Schemas map[string]json.RawMessage
 	Usage   []transcript.Usage
-	CostUSD *float64      // if the provider stated it for every request
-	Latency time.Duration // the recorded latencies, added up
-	Unread  []string      // what was not understood, so that Calls may lack some
+	CostUSD *float64         // if the provider stated it for every request
+	Latency time.Duration    // the recorded latencies, added up
+	Unread  map[int][]string // by turn, what was not understood, so that Calls may lack some
 }
 
 // Read takes the calls and usage from each response, and the calls' results from later requests. A request
 // alone adds no call: it may repeat earlier turns, or hold examples that the model never made.
 func Read(exchanges []Exchange) Traffic {
-	t := Traffic{Calls: map[int][]transcript.Call{}, Schemas: map[string]json.RawMessage{}}
+	t := Traffic{Calls: map[int][]transcript.Call{}, Schemas: map[string]json.RawMessage{}, Unread: map[int][]string{}}
 	var conversation []byte
 	cost, priced := 0.0, len(exchanges) > 0
 	for i, e := range exchanges {
@@ -50,7 +52,7 @@ func Read(exchanges []Exchange) Traffic {
 			c.Batch = i + 1
 			t.Calls[e.Turn] = append(t.Calls[e.Turn], c)
 		}
-		t.Usage, t.Unread = append(t.Usage, orMissing(run.Usage)...), append(t.Unread, run.Unread...)
+		t.Usage, t.Unread[e.Turn] = append(t.Usage, orMissing(run.Usage)...), append(t.Unread[e.Turn], run.Unread...)
 		cost, priced = cost+*cmp.Or(run.CostUSD, new(0.0)), priced && run.CostUSD != nil
 		conversation = append(conversation, e.record(e.request)...)
 	}
@@ -95,6 +97,9 @@ func (e Exchange) record(request []byte) []byte {
 
 // read reads the response alone.
 func (e Exchange) read() (all transcript.Run) {
+	if v := gjson.GetManyBytes(e.call.Response, "object", "output.0"); v[0].Str == "response" && !v[1].Exists() { // the readers know a Responses reply by its items
+		return transcript.Run{Usage: transcript.ResponseUsage(e.call.Response)}
+	}
 	for run, err := range transcript.ReadBytes(e.call.Endpoint, e.record(nil), transcript.Options{}) {
 		if err != nil {
 			all.Unread = append(all.Unread, "the response to "+e.call.Endpoint+" is in an unknown format; have the program report its `calls`")

@@ -161,7 +161,7 @@ func (b *builder) finish() *Run {
 	}
 	r.resolve(b.suspects, b.usages)
 	if len(r.Calls) == 0 && r.Answer == "" && r.Unread == nil && r.Scores == nil && !r.Expectation {
-		r.cannotRead("the assistant neither answered nor called a tool")
+		r.cannotRead(NoReply)
 	}
 	return &r
 }

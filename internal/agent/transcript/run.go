@@ -39,6 +39,9 @@ type Run struct {
 	Notes  []string // what a reader should know, though the run can be judged
 }
 
+// NoReply is the entry of Run.Unread for a run in which the model said nothing.
+const NoReply = "the assistant neither answered nor called a tool"
+
 // Call is one call of a tool.
 type Call struct {
 	ID       string // as the model or the client gave it; agents reuse ids, and some formats have none
