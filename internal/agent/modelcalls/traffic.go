@@ -100,14 +100,21 @@ func (e Exchange) read() (all transcript.Run) {
 	if v := gjson.GetManyBytes(e.call.Response, "object", "output.0"); v[0].Str == "response" && !v[1].Exists() { // the readers know a Responses reply by its items
 		return transcript.Run{Usage: transcript.ResponseUsage(e.call.Response)}
 	}
+	notRead := func(cause string) {
+		all.Unread = append(all.Unread, "in the response to "+e.call.Endpoint+", "+cause+"; have the program report its `calls`")
+	}
 	for run, err := range transcript.ReadBytes(e.call.Endpoint, e.record(nil), transcript.Options{}) {
 		if err != nil {
-			all.Unread = append(all.Unread, "the response to "+e.call.Endpoint+" is in an unknown format; have the program report its `calls`")
+			notRead("the format is unknown")
 			continue
 		}
-		// An empty reply is no transcript, but it is an ordinary step of an agent.
-		unread := slices.DeleteFunc(run.Unread, func(note string) bool { return note == transcript.NoReply })
-		all.Calls, all.Usage, all.Unread, all.CostUSD = append(all.Calls, run.Calls...), append(all.Usage, run.Usage...), append(all.Unread, unread...), run.CostUSD
+		all.Calls, all.Usage, all.CostUSD = append(all.Calls, run.Calls...), append(all.Usage, run.Usage...), run.CostUSD
+		for _, note := range run.Unread {
+			// An empty reply is no transcript, but it is an ordinary step of an agent.
+			if cause, _, _ := strings.Cut(strings.TrimPrefix(note, "line 1: "), "; "); note != transcript.NoReply {
+				notRead(cause)
+			}
+		}
 	}
 	model, _ := e.call.Request["model"].(string)
 	for i := range all.Usage {
