@@ -16,6 +16,16 @@ suites:
       min: {accuracy: 0.85}
       max_drop: {accuracy: 0.03} # loose, so that no model is chosen to fit these cases
 
+  # Its recordings come from a scripted model, not a real one; fixtures/agent/model says how to make them again.
+  - name: agent
+    scenarios: fixtures/agent/scenarios.yaml
+    subject:
+      command: [go, run, ./fixtures/agent]
+      model_calls: fixtures/agent/recordings
+      startup: 5m # to compile
+    assert:
+      - {that: 'none(calls, .name == "refund" && .args.amount > 100)', critical: true}
+
   - name: refund
     transcripts: fixtures/transcripts/refund/*.json
     workflow: fixtures/workflows/refund.md

@@ -71,6 +71,11 @@ func agent() {
 			askModel(turn)
 			fmt.Fprintln(os.Stderr, "Traceback\nKeyError: 'order'")
 			os.Exit(3)
+		case "!interrupt":
+			askModel(turn)
+			evalgate, _ := os.FindProcess(os.Getppid())
+			_ = evalgate.Signal(os.Interrupt)
+			time.Sleep(time.Hour)
 		case "!hang":
 			fmt.Fprintln(os.Stderr, "waiting for a lock")
 			time.Sleep(time.Hour)
