@@ -2,6 +2,7 @@ package modelcalls
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"regexp"
 	"strings"
 
@@ -43,6 +44,10 @@ func (m *matcher) normal(value any) any {
 		return out
 	case string:
 		return m.text(value)
+	case json.Number: // a formatter may rewrite 1.0 as 1
+		if number, err := value.Float64(); err == nil && strings.ContainsAny(string(value), ".eE") {
+			return json.Number(encode(number))
+		}
 	}
 	return value
 }

@@ -186,6 +186,17 @@ func TestMissShowsTheDifference(t *testing.T) {
 	}
 }
 
+func TestNumbersMatchByValue(t *testing.T) {
+	serve(t, &desk.Model{})
+	dir := t.TempDir()
+	start(t, Options{Dir: dir, Plan: Plan{Mode: Record}}).run("s", 1, `{"temperature": 1.0, "seed": 9007199254740993}`)
+	a := start(t, Options{Dir: dir})
+	a.run("s", 1, `{"temperature": 1, "seed": 9007199254740993}`)
+	a.expectAbort()
+	a.run("s", 1, `{"temperature": 1, "seed": 9007199254740992}`)
+	a.expectAbort("seed")
+}
+
 func TestFailuresAreNotStored(t *testing.T) {
 	for _, tt := range []struct {
 		status     int
