@@ -392,6 +392,18 @@ func TestTrafficGivesCallsResultsAndTokens(t *testing.T) {
 	}
 }
 
+func TestABackgroundResponseCountsOnce(t *testing.T) {
+	reply := func(endpoint, status string) Exchange {
+		return Exchange{Turn: 1, call: &call{Endpoint: endpoint, Response: fmt.Appendf(nil, `{"id": "r", "object": "response", "status": %q, `+
+			`"output": [{"type": "function_call", "call_id": "c", "name": "find", "arguments": "{}"}], "usage": {"input_tokens": 9, "output_tokens": 1}}`, status)}}
+	}
+	const poll = "GET openai/responses/r"
+	traffic := Read([]Exchange{reply("POST openai/responses", "queued"), reply(poll, "in_progress"), reply(poll, "completed"), reply(poll, "completed")})
+	if len(traffic.Calls[1]) != 1 || len(traffic.Usage) != 1 {
+		t.Errorf("got %+v", traffic)
+	}
+}
+
 // BenchmarkReplay times one model call over loopback, with its share of loading the recording and reading the traffic.
 // A trial has four calls, each with a prompt of 8 KB and a tool call in its reply.
 func BenchmarkReplay(b *testing.B) {

@@ -35,7 +35,7 @@ type Traffic struct {
 func Read(exchanges []Exchange) Traffic {
 	t := Traffic{Calls: map[int][]transcript.Call{}, Schemas: map[string]json.RawMessage{}, Unread: map[int][]string{}}
 	var conversation []byte
-	cost, priced := 0.0, len(exchanges) > 0
+	cost, priced, seen := 0.0, len(exchanges) > 0, map[string]bool{}
 	for i, e := range exchanges {
 		t.Latency += time.Duration(e.call.LatencyMS) * time.Millisecond
 		if e.call.Status != 0 {
@@ -47,6 +47,11 @@ func Read(exchanges []Exchange) Traffic {
 			}
 			continue
 		}
+		id := gjson.GetBytes(e.call.Response, "id").Str
+		if seen[id] && strings.HasPrefix(e.call.Endpoint, "GET ") { // a stored response that was fetched again
+			continue
+		}
+		seen[id] = id != ""
 		run := e.read()
 		for _, c := range run.Calls {
 			c.Batch = i + 1
