@@ -1,7 +1,10 @@
 package subject
 
 import (
+	"bufio"
+	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -24,7 +27,8 @@ func (s caseFiles) openCache(identity string) (*cache.File[Answer], error) {
 	if err != nil {
 		return nil, err
 	}
-	hash := sha256.New()
+	name, verbatim := sha256.New(), sha256.New()
+	hash := io.MultiWriter(name, verbatim)
 	fmt.Fprint(hash, identity)
 	for _, arg := range s.Subject.Command {
 		fmt.Fprintf(hash, "%q\n", arg)
@@ -37,33 +41,60 @@ func (s caseFiles) openCache(identity string) (*cache.File[Answer], error) {
 		if filepath.Dir(path) == filepath.Clean(dir) && strings.HasPrefix(filepath.Base(path), "answers-") {
 			continue // a cache is no input of itself
 		}
-		name, err := filepath.Rel(s.Dir, path)
+		relative, err := filepath.Rel(s.Dir, path)
 		if err != nil {
-			name = path
+			relative = path
 		}
-		fmt.Fprintf(hash, "%q\n", filepath.ToSlash(name))
-		if err := HashFile(hash, path); err != nil {
+		fmt.Fprintf(hash, "%q\n", filepath.ToSlash(relative))
+		if err := hashFile(name, verbatim, path); err != nil {
 			return nil, err
 		}
 	}
-	return cache.Open[Answer](filepath.Join(dir, fmt.Sprintf("answers-%.10x.jsonl", hash.Sum(nil))))
+	// Earlier versions hashed CRLF line ends as they were. A file under that name stays in use.
+	path := filepath.Join(dir, fmt.Sprintf("answers-%.10x.jsonl", verbatim.Sum(nil)))
+	if _, err := os.Stat(path); err != nil {
+		path = filepath.Join(dir, fmt.Sprintf("answers-%.10x.jsonl", name.Sum(nil)))
+	}
+	return cache.Open[Answer](path)
 }
 
 func answerKey(q Question) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%d:%s%d:%s%s", len(q.ID), q.ID, len(q.Requester), q.Requester, q.Text)))
 }
 
-// HashFile adds a file's content, and where it ends, to a hash.
-func HashFile(hash io.Writer, path string) error {
+// HashFile adds a file's content, and where it ends, to a hash. In a text file
+// CRLF counts as LF, since git converts line ends on Windows.
+func HashFile(hash io.Writer, path string) error { return hashFile(hash, io.Discard, path) }
+
+// hashFile also adds the bytes as they are to verbatim.
+func hashFile(hash, verbatim io.Writer, path string) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return diag.File(path, err)
 	}
 	defer f.Close()
-	size, err := io.Copy(hash, f)
-	if err != nil {
+	in := bufio.NewReaderSize(f, 64<<10)
+	start, _ := in.Peek(in.Size()) // reading on meets the same error
+	binary := bytes.IndexByte(start, 0) >= 0
+	var size, dropped int
+	for err == nil {
+		var chunk []byte
+		if chunk, err = in.Peek(in.Size()); err == nil {
+			chunk = bytes.TrimSuffix(chunk, []byte("\r")) // its LF may come next
+		}
+		converted := chunk
+		if !binary && bytes.IndexByte(chunk, '\r') >= 0 {
+			converted = bytes.ReplaceAll(chunk, []byte("\r\n"), []byte("\n"))
+		}
+		_, _ = hash.Write(converted) // a hash takes every write
+		_, _ = verbatim.Write(chunk)
+		size, dropped = size+len(chunk), dropped+len(chunk)-len(converted)
+		_, _ = in.Discard(len(chunk))
+	}
+	if !errors.Is(err, io.EOF) {
 		return diag.File(path, err)
 	}
-	fmt.Fprintf(hash, "\x00%d\x00", size)
+	fmt.Fprintf(hash, "\x00%d\x00", size-dropped)
+	fmt.Fprintf(verbatim, "\x00%d\x00", size)
 	return nil
 }
