@@ -38,6 +38,9 @@ inputs:
   record:
     description: Which of an agent's model calls to record, one of none, missing and all. It also deletes unused recordings.
     default: none
+  trend-timeout:
+    description: The most time to spend on the comment's trend, after the verdict is known. 0 turns the trend off.
+    default: 1s
   shard:
     description: Evaluates part I of N, written I/N, without a verdict.
   merge:
@@ -167,6 +170,7 @@ runs:
         INPUT_ACCEPT_LABEL: ${{ inputs.accept-label }}
         INPUT_REPORT_ONLY: ${{ inputs.report-only }}
         INPUT_RECORD: ${{ inputs.record }}
+        INPUT_TREND_TIMEOUT: ${{ inputs.trend-timeout }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE: ${{ inputs.merge }}
         INPUT_POST_RESULTS: ${{ inputs.post-results }}

@@ -20,6 +20,7 @@ type Commands struct {
 	Run      runCommand      `cmd:"" help:"Run the gate, and write the reports."`
 	Baseline baselineCommand `cmd:"" help:"Refresh the committed baseline."`
 	Merge    mergeCommand    `cmd:"" help:"Join the shards' results, and gate the whole."`
+	History  historyCommand  `cmd:"" help:"Show how the metrics moved over the last commits."`
 	Comment  commentCommand  `cmd:"" help:"Post a fork's results on its pull request."`
 	Action   actionCommand   `cmd:"" hidden:""`
 }

@@ -57,8 +57,27 @@ func (t *Tree) fill(ctx context.Context) error {
 	if _, err := t.git(ctx, "read-tree", t.Commit); err != nil {
 		return err
 	}
-	_, err = t.git(ctx, "checkout-index", "--all", "--force")
+	_, err = t.git(ctx, "checkout-index", "--all", "--force", "--index")
 	return err
+}
+
+// Move makes the copy that of another commit, and rewrites only the files that differ.
+// It returns where a file of the copy is then, following a rename.
+func (t *Tree) Move(ctx context.Context, commit, path string) (string, error) {
+	from, held := t.Commit, t.Holds(path)
+	if _, err := t.git(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit); err != nil {
+		return "", fmt.Errorf("cannot check out %s: %w", commit, err)
+	}
+	if t.Commit = commit; !held || t.Holds(path) {
+		return path, nil
+	}
+	renames, err := t.git(ctx, "diff-tree", "-r", "-z", "-M", "--name-status", "--diff-filter=R", from, commit)
+	for fields := strings.Split(renames, "\x00"); len(fields) >= 3; fields = fields[3:] {
+		if filepath.Join(t.root, fields[1]) == path {
+			return filepath.Join(t.root, fields[2]), nil
+		}
+	}
+	return path, err
 }
 
 // Close removes the copy.

@@ -134,6 +134,14 @@ func TestActFirstPullRequestAfterInit(t *testing.T) {
 	has(t, c.commentsOn(p, 1).body, "✅", "help desk/evalgate.yaml", "no base")
 }
 
+func TestActTrend(t *testing.T) {
+	c := newConsumer(t).released()
+	c.commit("main", tickets(1))
+	p := c.open(nil)
+	c.act(recipe(t, "gate.yml")+"        with: {trend-timeout: 1m}\n", c.pullRequest(p), true)
+	has(t, c.commentsOn(p, 1).body, "**Trend on main**", "accuracy fell 3.3 points over 2 commits")
+}
+
 func TestActLabelCarriesOver(t *testing.T) {
 	c, workflow := newConsumer(t).released(), recipe(t, "gate.yml")
 	p := c.open(tickets(1))

@@ -56,9 +56,9 @@ func Action(ctx context.Context, c *console.Console) int {
 		Config: s.config, Out: s.out, Shard: s.shard, Merge: s.merge, Fork: s.event.fork(), Recording: s.recording,
 		Accepts: func(f result.Finding) bool { return slices.Contains(accepted().covered, f.ID) },
 	}
+	var b base
 	err := errors.Join(tokenErr, inputErr, eventErr, dirErr)
 	if err == nil && s.shard == "" {
-		var b base
 		b, err = findBase(ctx, s.api, s.event, cmp.Or(s.base, s.queuedPushBase(ctx)))
 		options.Base, options.BaseName, options.Baseline = b.commit, b.branch, s.baseline
 	}
@@ -69,14 +69,14 @@ func Action(ctx context.Context, c *console.Console) int {
 		res = job.Run(ctx, c, options)
 	}
 
-	s.publish(ctx, res, accepted)
+	s.publish(ctx, res, b, accepted)
 	if s.reportOnly && res.Verdict == result.Failed {
 		return console.Passed
 	}
 	return res.Verdict.Status()
 }
 
-func (s step) publish(ctx context.Context, res *result.Result, accepted func() acceptance) {
+func (s step) publish(ctx context.Context, res *result.Result, b base, accepted func() acceptance) {
 	outputResult(s.runner, res)
 	outputPaths(s.runner, s.out)
 	if res.Verdict == result.Partial {
@@ -91,22 +91,23 @@ func (s step) publish(ctx context.Context, res *result.Result, accepted func() a
 		level, remark = githubrunner.Warning, "report only: this does not fail the job"
 		footer += "\n<sub>" + remark + "</sub>\n"
 	}
-	writeSummary(s.runner, res, footer)
+	trend := s.trend(ctx, res, b)
+	writeSummary(s.runner, res, trend+footer)
 	// The merging job reports a shard's error, and a cancelled run has no result.
-	if s.event.PullRequest != nil && s.shard == "" && ctx.Err() == nil && !s.comment(ctx, res, remark) && listed {
+	if s.event.PullRequest != nil && s.shard == "" && ctx.Err() == nil && !s.comment(ctx, res, trend, remark) && listed {
 		s.runner.Annotate(s.findingsNotice(res))
 	}
 	annotateResult(ctx, s.runner, res, level)
 }
 
 // comment reports whether it wrote one.
-func (s step) comment(ctx context.Context, res *result.Result, remark string) bool {
+func (s step) comment(ctx context.Context, res *result.Result, trend, remark string) bool {
 	if s.Mode == never {
 		return false
 	}
 	pr := s.event.PullRequest
 	run, _ := strconv.ParseInt(os.Getenv("GITHUB_RUN_ID"), 10, 64)
-	address, err := thread{s.api, s.Commenting, pr.Number}.post(ctx, draft{res, pr.Head.SHA, run, remark})
+	address, err := thread{s.api, s.Commenting, pr.Number}.post(ctx, draft{res, pr.Head.SHA, run, trend, remark})
 	switch {
 	case errors.Is(err, errSuperseded):
 		s.runner.Notef("no comment: %v", err)

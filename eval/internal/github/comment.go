@@ -22,6 +22,7 @@ type draft struct {
 	result *result.Result
 	head   string // the commit that was judged
 	run    int64
+	trend  string // Markdown
 	remark string // Markdown for the last line
 }
 
@@ -52,7 +53,7 @@ func (t thread) post(ctx context.Context, p draft) (string, error) {
 		return "", errSuperseded
 	}
 	marker := next.marker()
-	footer := t.advice(p.result, now.labelEvent != 0, next.covers(now.labelEvent)) + t.signature(p)
+	footer := p.trend + t.advice(p.result, now.labelEvent != 0, next.covers(now.labelEvent)) + t.signature(p)
 	return t.api.PutComment(ctx, t.number, t.marked, own, marker+report.Folded(p.result, commentLimit-len(marker)-len(footer))+footer)
 }
 

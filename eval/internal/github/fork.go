@@ -64,7 +64,7 @@ func postResults(ctx context.Context, r *githubrunner.Runner, a githubapi.Client
 			err = diag.File(path, errors.New("its figures are inconsistent; post the results.json that evalgate wrote, unedited"))
 		}
 	}()
-	address, err := thread{a, how, number}.post(ctx, draft{res, run.HeadSHA, run.ID, remark})
+	address, err := thread{a, how, number}.post(ctx, draft{res, run.HeadSHA, run.ID, "", remark})
 	if githubapi.Refused(err) {
 		return fmt.Errorf("%w; give the job the permission `pull-requests: write`", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/evalgate/evalgate/internal/agent/modelcalls"
 	"github.com/evalgate/evalgate/internal/githubrunner"
@@ -36,6 +37,7 @@ type inputs struct {
 	dir, config, out, base, baseline, shard, post string
 	merge                                         []string
 	recording                                     modelcalls.Plan
+	trendTimeout                                  time.Duration
 	reportOnly                                    bool
 }
 
@@ -87,6 +89,10 @@ func readInputs(r *githubrunner.Runner) (inputs, error) {
 	var err error
 	if in.reportOnly, err = text.Bool(cmp.Or(r.Input("report-only"), "false")); err != nil {
 		errs = append(errs, fmt.Errorf("the input `report-only`: %w", err))
+	}
+	timeout := cmp.Or(r.Input("trend-timeout"), "1s")
+	if in.trendTimeout, err = time.ParseDuration(timeout); err != nil || in.trendTimeout < 0 {
+		errs = append(errs, fmt.Errorf("the input `trend-timeout` is %q; write a time such as `5s`, or `0` for no trend", timeout))
 	}
 	if in.shard != "" && in.merge != nil || in.post != "" && (in.shard != "" || in.merge != nil) {
 		errs = append(errs, errors.New("the inputs `shard`, `merge` and `post-results` cannot be combined; give each a step of its own"))

@@ -19,5 +19,6 @@ jobs:
     steps:
       - uses: actions/checkout@v7
         with:
+          fetch-depth: 21 # optional: for the trend in the comment
           persist-credentials: false
       - uses: evalgate/evalgate@main
