@@ -54,8 +54,7 @@ func Open(ctx context.Context, o Options) (*Dispatcher, error) {
 	}
 	d := &Dispatcher{Options: o, Destinations: destinations}
 	if err == nil && o.Live && o.Rules != nil && o.Rules.Grouping().Embeddings != "" {
-		// A page waits for these vectors, so the server gets little time.
-		d.vectors, err = embeddings.Open(embeddings.Options{Spec: llm.Spec{Model: o.Rules.Grouping().Embeddings, Timeout: 10 * time.Second, Retries: new(1)}})
+		d.vectors, err = embeddings.Open(embeddings.Options{Spec: llm.Spec{Model: o.Rules.Grouping().Embeddings, Retries: new(1)}})
 	}
 	if err != nil {
 		return nil, err

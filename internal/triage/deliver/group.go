@@ -49,6 +49,9 @@ func (b *batch) findIncident(ctx context.Context, r *state.Recorder, dec *decide
 	return closest, err
 }
 
+// embeddingsWait is short because a page waits for the vectors.
+const embeddingsWait = 30 * time.Second
+
 // embed gets the vectors of the items that may be grouped. If the server fails, they are grouped by their words, and a human looks.
 func (b *batch) embed(ctx context.Context, decisions []*decide.Decision) {
 	if b.vectors == nil {
@@ -64,7 +67,12 @@ func (b *batch) embed(ctx context.Context, decisions []*decide.Decision) {
 	if len(reports) == 0 {
 		return
 	}
+	ctx, cancel := context.WithTimeout(ctx, embeddingsWait)
+	defer cancel()
 	signatures, err := similar.Embed(ctx, b.vectors, texts)
+	if err != nil && ctx.Err() != nil {
+		err = fmt.Errorf("the embeddings server took over %v", embeddingsWait)
+	}
 	b.embedded = map[*decide.Decision]similar.Signature{}
 	for i, dec := range reports {
 		if err == nil {

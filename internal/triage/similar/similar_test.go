@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/evalgate/evalgate/internal/classifier/embeddings"
+	"github.com/evalgate/evalgate/internal/classifier/vector"
 	"github.com/evalgate/evalgate/internal/llm"
 )
 
@@ -77,7 +78,7 @@ func measure(t *testing.T, reports []report) (e errorRates) {
 // Nothing may be tuned on heldout.txt. With EVALGATE_TEST_EMBEDDINGS set to the address
 // of a server that has all-MiniLM-L6-v2, this measures grouping with vectors.
 func TestHeldOutReports(t *testing.T) {
-	reports, limit := readReports(t, "heldout.txt"), errorRates{1, 1, 1}
+	reports, limit := readReports(t, "heldout.txt"), errorRates{missed: 0.6, wrong: 0.005, silenced: 0.005}
 	if server := os.Getenv("EVALGATE_TEST_EMBEDDINGS"); server != "" {
 		source, err := embeddings.Open(embeddings.Options{Spec: llm.Spec{Model: "all-MiniLM-L6-v2", BaseURL: server}})
 		if err != nil {
@@ -99,5 +100,26 @@ func TestHeldOutReports(t *testing.T) {
 func TestNoTuningReportIsGroupedWrongly(t *testing.T) {
 	if e := measure(t, readReports(t, "tune.txt")); e.wrong > 0 || e.missed > 0.15 {
 		t.Errorf("got %+v", e)
+	}
+}
+
+func TestAFormsFixedTextDoesNotMakeReportsAlike(t *testing.T) {
+	const form = "\nSubmitted with the contact form. Steps to reproduce: none given. Browser version, operating system, account plan, " +
+		"attached screenshots, expected behaviour, actual behaviour: none given. I accept the privacy policy and the terms of use."
+	for other, want := range map[string]bool{"Timesheets are down": false, "Payroll outage": true} {
+		if score, threshold := Score(Of("Payroll is down"+form), Of(other+form)); score >= threshold != want {
+			t.Errorf("%q scores %v", other, score)
+		}
+	}
+}
+
+func TestVectorsCountOnlyAboveTheirFloor(t *testing.T) {
+	a, b := Of("Payroll is down"), Of("Monthly payroll run, salary transfers")
+	a.Vector, b.Vector = vector.Vector{100, 30}, vector.Vector{100, -30} // a cosine of 0.83
+	for floor, want := range map[float64]bool{0: true, 0.8: false} {
+		a.Floor = floor
+		if score, threshold := Score(a, b); score >= threshold != want {
+			t.Errorf("over a floor of %v the score is %v", floor, score)
+		}
 	}
 }
