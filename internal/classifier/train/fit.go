@@ -68,8 +68,7 @@ func (t *trainer) solveColumns(ctx context.Context, examples []example, vectors 
 			if urgency := c - len(t.labels); urgency >= 0 {
 				p = urgencies.of(func(i int) bool { return rated[i].urgency == urgency })
 			}
-			solved, bias := p.solve()
-			done(c, solved, bias)
+			p.solve(func(solved []float32, bias float64) { done(c, solved, bias) })
 			t.bar.Add(1)
 			return nil
 		})
@@ -98,11 +97,11 @@ func (p problem) of(positive func(i int) bool) problem {
 func (m *matrix) column(solved []float32, bias float64) column {
 	c := column{bias: int32(fixedPoint(bias))}
 	const least = (minWeight - 0.5) / weights.One
-	at := int32(0)
+	at, parts := 0, m.parts
 	for row, end := range m.starts[1:] {
-		var w float32
-		for ; at < end; at++ {
-			w += float32(solved[m.parts[at].feature] * m.parts[at].value)
+		w := float32(solved[parts[at].feature] * parts[at].value) // every row has a part, and most have only one
+		for at++; at < int(end); at++ {
+			w += float32(solved[parts[at].feature] * parts[at].value)
 		}
 		if w*w >= least*least {
 			c.rows, c.weights = append(c.rows, int32(row)), append(c.weights, fixedPoint(float64(w)))

@@ -3,6 +3,7 @@ package train
 import (
 	"math"
 	"math/rand/v2"
+	"sync"
 )
 
 // problem is one label against the rest. Problems share vectors, and change none.
@@ -42,8 +43,8 @@ type point struct {
 }
 
 // solve spends its time on the texts near the boundary. With many labels most
-// texts are clearly not this one's, and are looked at once.
-func (p problem) solve() (weights []float32, bias float64) {
+// texts are clearly not this one's, and are looked at once. The weights are valid only until done returns.
+func (p problem) solve(done func(weights []float32, bias float64)) {
 	const rounds, sweeps = 2, 20
 	positives := 0
 	for _, positive := range p.positive {
@@ -52,9 +53,11 @@ func (p problem) solve() (weights []float32, bias float64) {
 		}
 	}
 	odds := float64(positives+1) / float64(len(p.vectors)-positives+1)
-	s := solver{
-		problem: p, weights: make([]float32, len(p.totals)), freedom: p.freedom(odds),
-		points: make([]point, len(p.vectors)), random: rand.NewPCG(1, 2),
+	s := solvers.Get().(*solver)
+	defer solvers.Put(s)
+	*s = solver{
+		problem: p, weights: zeros(s.weights, len(p.totals)), freedom: p.freedom(odds, zeros(s.freedom, len(p.totals))),
+		points: zeros(s.points, len(p.vectors)), order: s.order, random: rand.NewPCG(1, 2),
 		// Missing a case of a rare label costs somewhat more, or a common label would swallow it.
 		positiveRidge: 0.5 / p.cost * math.Sqrt(math.Sqrt(odds)), negativeRidge: 0.5 / p.cost,
 	}
@@ -80,8 +83,12 @@ func (p problem) solve() (weights []float32, bias float64) {
 		}
 	}
 	s.sweep(active)
-	return s.weights, s.bias
+	done(s.weights, s.bias)
 }
+
+var solvers = sync.Pool{New: func() any { return new(solver) }}
+
+func zeros[T any](old []T, n int) []T { return append(old[:0], make([]T, n)...) }
 
 // sweep improves the chosen points in a random order, and returns the largest error that it met.
 func (s *solver) sweep(chosen func(i int) bool) (worst float64) {
@@ -124,10 +131,9 @@ func (s *solver) improve(i int) float64 {
 }
 
 // freedom says how far each feature's weight may move: further for one that by
-// its counts tells this label from the rest (after Wang and Manning, 2012).
-func (p problem) freedom(odds float64) []float32 {
+// its counts tells this label from the rest (after Wang and Manning, 2012). It fills inside, which is all 0.
+func (p problem) freedom(odds float64, inside []float32) []float32 {
 	const smoothing = 0.1
-	inside := make([]float32, len(p.totals))
 	for i, vector := range p.vectors {
 		if p.positive[i] {
 			for _, e := range vector {
@@ -139,16 +145,18 @@ func (p problem) freedom(odds float64) []float32 {
 		ratio := (float64(in) + smoothing) / (float64(float64(out)*odds) + smoothing)
 		return float32(1 - p.contrast + float64(p.contrast*math.Abs(ln(ratio))))
 	}
-	var absent [32]float32 // most features are rare, and not in this label at all
-	for out := range absent {
-		absent[out] = of(0, float32(out))
-	}
+	var known [4][512]float32 // most features are rare, and share their counts with many others
 	for f, in := range inside {
-		if total := p.totals[f]; in == 0 && int(total) < len(absent) {
-			inside[f] = absent[int(total)]
-		} else {
-			inside[f] = of(in, total-in)
+		out := p.totals[f] - in
+		if int(in) >= len(known) || int(out) >= len(known[0]) {
+			inside[f] = of(in, out)
+			continue
 		}
+		cell := &known[int(in)][int(out)]
+		if *cell == 0 {
+			*cell = of(in, out)
+		}
+		inside[f] = *cell
 	}
 	return inside
 }
