@@ -82,6 +82,7 @@ func (m *Model) predictWhole(text string, v vector.Vector, ws *weights.Workspace
 		p.confidence, p.outOfScope = c.Confidence(scores, p.label, ws.Coverage)
 		if c.Thresholds != nil {
 			p.set = c.LabelSet(scores, p.label)
+			p.confidence *= c.OthersRight(scores, p.set)
 		}
 	}
 	return p

@@ -13,6 +13,7 @@ type Prediction struct {
 	Answer
 	// Labels is nil unless the model was trained with --multi-label. It then starts
 	// with Category, or is empty if no label applies or the text has no known evidence.
+	// Confidence is then the probability that all of them are right.
 	Labels []string
 }
 

@@ -37,6 +37,8 @@ type Options struct {
 	NeedLabel bool // the file must have the column; a case may still leave it empty
 	// Training also reads a tracker's export: `labels` may hold the label, which may be a LabelList, and `number` the id.
 	Training bool
+	// LabelSets is for a multi-label model: `labels` may hold the label, which becomes a set, as JoinLabels writes it.
+	LabelSets bool
 }
 
 // Case is one ticket with what is expected of it. Labels keep their spelling.
@@ -96,8 +98,11 @@ func (o Options) spec() datafile.Spec {
 		subject = datafile.Field{}
 	}
 	ids, labels, pullRequest := []string{"id"}, []string{"label", "category"}, datafile.Field{}
+	if o.Training || o.LabelSets {
+		labels = append(labels, "labels")
+	}
 	if o.Training {
-		ids, labels, pullRequest = []string{"number", "iid", "id"}, append(labels, "labels"), field("", false, "pull_request")
+		ids, pullRequest = []string{"number", "iid", "id"}, field("", false, "pull_request")
 	}
 	return datafile.Spec{Lists: []string{"items", "cases"}, Fields: []datafile.Field{
 		fieldID:          field(c.ID, false, ids...),
@@ -150,6 +155,9 @@ func (o Options) fromRow(v []string, at diag.Place) (Case, error) {
 	case c.Text == "" && c.ID == "":
 		return c, at.Errorf("this case has neither an id nor a text to know it by")
 	case o.Training: // it checks each label of a list
+		return c, nil
+	case o.LabelSets && c.Label != "":
+		c.Label = JoinLabels(SplitLabels(c.Label))
 		return c, nil
 	}
 	return c, CheckLabel(c.Label, at)

@@ -2,11 +2,15 @@ package cases
 
 import (
 	"cmp"
+	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 	"gopkg.in/yaml.v3"
+
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 // pythonList is the start of a list of strings as pandas writes it into a CSV file.
@@ -37,4 +41,28 @@ func LabelList(label string) (names []string, isList bool) {
 		}
 	}
 	return names, true
+}
+
+// SplitLabels reads a column that is known to hold several labels: a LabelList, or names between commas, semicolons or bars.
+func SplitLabels(cell string) (names []string) {
+	if names, isList := LabelList(cell); isList {
+		return names
+	}
+	for name := range strings.FieldsFuncSeq(cell, func(c rune) bool { return c == ',' || c == ';' || c == '|' }) {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// JoinLabels writes a set of labels as one, the same for any order: a JSON list.
+func JoinLabels(names []string) string {
+	sorted := append([]string{}, names...)
+	slices.SortFunc(sorted, func(a, b string) int { return cmp.Compare(text.Fold(a), text.Fold(b)) })
+	var list strings.Builder
+	encoder := json.NewEncoder(&list)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(slices.CompactFunc(sorted, func(a, b string) bool { return text.Fold(a) == text.Fold(b) })) // strings always encode
+	return strings.TrimSpace(list.String())
 }

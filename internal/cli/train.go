@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/evalgate/evalgate/engine/classify"
 	"github.com/evalgate/evalgate/internal/atomicfile"
@@ -88,7 +89,7 @@ func (t *trainCommand) Run(ctx context.Context, c *console.Console) error {
 func (t *trainCommand) options(c *console.Console) (o train.Options, err error) {
 	o = train.Options{MultiLabel: t.MultiLabel, Progress: c.Err}
 	if strings.TrimSpace(t.Embeddings) != "" {
-		spec := llm.Spec{Model: t.Embeddings, BaseURL: t.BaseURL}
+		spec := llm.Spec{Model: t.Embeddings, BaseURL: t.BaseURL, Timeout: 5 * time.Minute} // a laptop is slow on long texts
 		o.Embeddings, err = embeddings.Open(embeddings.Options{Spec: spec, CacheDir: cmp.Or(t.Cache, config.DefaultCacheDir), Progress: c.Err})
 	} else if t.BaseURL+t.Cache != "" {
 		err = errors.New("`--base-url` and `--cache` are only valid with `--embeddings`; name an embeddings model, or remove them")

@@ -10,6 +10,7 @@ import (
 	"github.com/evalgate/evalgate/internal/agent/modelcalls"
 	"github.com/evalgate/evalgate/internal/classifier/hosted"
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/llm"
 	"github.com/evalgate/evalgate/internal/text"
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
@@ -40,6 +41,21 @@ type Builtin struct {
 	Rules string `yaml:"rules"`
 	Model string `yaml:"model"`
 	Terms string `yaml:"terms"`
+	// Embeddings is the server for a model that was trained with them. The model file names the embeddings model.
+	Embeddings struct {
+		BaseURL     string        `yaml:"base_url"`
+		APIKeyEnv   string        `yaml:"api_key_env"`
+		Concurrency int           `yaml:"concurrency"`
+		Timeout     time.Duration `yaml:"timeout"`
+		Retries     *int          `yaml:"retries"`
+		Place       diag.Place
+	} `yaml:"embeddings"`
+}
+
+// Server returns Embeddings as the client's settings.
+func (b *Builtin) Server() llm.Spec {
+	e := b.Embeddings
+	return llm.Spec{BaseURL: e.BaseURL, APIKeyEnv: e.APIKeyEnv, Concurrency: e.Concurrency, Timeout: e.Timeout, Retries: e.Retries, Place: e.Place}
 }
 
 // Hosted is a model behind a provider's API.
@@ -80,8 +96,8 @@ func (s *Subject) validate(suite *Suite) error {
 		return s.Place.Errorf("`%s` needs a `model`", kinds[0])
 	case suite.Inputs != nil && len(s.Command) == 0 && s.Hosted() == nil:
 		return suite.Place.Errorf("`inputs` needs a `command` or a hosted subject, and this subject is `%s`; remove it", kinds[0])
-	case suite.Cache != "" && s.Hosted() == nil && suite.Inputs == nil:
-		return suite.Place.Errorf("`cache` needs a hosted subject, or a `command` with `inputs`; add `inputs`, or remove `cache`")
+	case suite.Cache != "" && !suite.canCache():
+		return suite.Place.Errorf("`cache` needs a hosted subject, a trained `model`, or a `command` with `inputs`; add one, or remove `cache`")
 	}
 	return s.validateCommand()
 }

@@ -81,11 +81,16 @@ func (s *Suite) NeedsLabels(compared bool) bool {
 // DefaultCacheDir holds cached answers and vectors.
 const DefaultCacheDir = ".evalgate/cache"
 
+// canCache is true of any trained model, which may need vectors.
+func (s *Suite) canCache() bool {
+	return s.Subject != nil && (s.Subject.Hosted() != nil || s.Inputs != nil || s.Subject.Builtin != nil && s.Subject.Builtin.Model != "")
+}
+
 // CacheDir is the folder of the subject's cached answers, or "" if it has none.
 // A command has one only with inputs, since nothing else says when it changed.
 func (s *Suite) CacheDir() string {
 	switch on, notBool := text.Bool(cmp.Or(s.Cache, "true")); {
-	case s.Subject.Hosted() == nil && s.Inputs == nil:
+	case !s.canCache():
 		return ""
 	case notBool != nil:
 		return Resolve(s.Dir, s.Cache)

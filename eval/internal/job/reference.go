@@ -83,7 +83,7 @@ func (r *references) fromBase(ctx context.Context, head *suite.Suite, ref *refer
 	}
 	ref.take(r.committed, blank)
 	if err == nil {
-		err = r.evaluateBase(ctx, ref)
+		err = r.evaluateBase(ctx, ref, head.CacheDir())
 	}
 	if err != nil {
 		ref.findings = append(ref.findings, r.brokenBase(head.Name, err))
@@ -101,14 +101,14 @@ func (r *references) fromBase(ctx context.Context, head *suite.Suite, ref *refer
 }
 
 // evaluateBase runs the base's suite if the commit determines it and no baseline is committed, and else lists its cases.
-func (r *references) evaluateBase(ctx context.Context, ref *reference) error {
+func (r *references) evaluateBase(ctx context.Context, ref *reference, cacheDir string) error {
 	was := ref.was
 	if !r.holds(was, was.CaseFiles) {
 		ref.whyNot = needsStored(fmt.Sprintf("its %s are not committed at %s", was.Kind, r.name))
 		return nil
 	}
 	open := r.undetermined(was)
-	s, err := was.Evaluate(ctx, suite.Options{Env: subject.Env{Console: r.console, Compared: true}, ListOnly: open != "" || ref.baseline != nil})
+	s, err := was.Evaluate(ctx, suite.Options{Env: subject.Env{Console: r.console, Compared: true, CacheDir: cacheDir}, ListOnly: open != "" || ref.baseline != nil})
 	switch {
 	case err != nil:
 	case open == "" && ref.baseline == nil:

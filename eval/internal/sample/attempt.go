@@ -22,6 +22,8 @@ type Attempt struct {
 	Output
 
 	Source     cases.Case         // the case as read; zero for a recording
+	Vector     []int8             // of the text, for a built-in model with embeddings
+	Labels     []string           // the answer of a multi-label model; Got has it as a JSON list
 	Scenario   *scenario.Scenario // nil unless the agent is run on one
 	Transcript *transcript.Run    // nil unless the subject is an agent
 	Verdict    check.Verdict      // of the checks on Transcript

@@ -15,7 +15,7 @@ import (
 // caseFiles is the part that all subjects with files of cases share.
 type caseFiles struct {
 	*config.Suite
-	needText bool
+	needText, labelSets bool
 }
 
 func (c caseFiles) describe(title string, files config.Paths) Description {
@@ -23,7 +23,7 @@ func (c caseFiles) describe(title string, files config.Paths) Description {
 }
 
 func (c caseFiles) Cases(_ context.Context, env *Env) Batches {
-	options := cases.Options{Columns: c.Columns, Answer: c.Subject.Column, NeedLabel: c.NeedsLabels(env.Compared), NeedText: c.needText}
+	options := cases.Options{Columns: c.Columns, Answer: c.Subject.Column, NeedLabel: c.NeedsLabels(env.Compared), NeedText: c.needText, LabelSets: c.labelSets}
 	return func(yield func(*Batch) bool) {
 		b := newBatcher(512, yield)
 		files, err := c.Suite.Cases.Files(c.Dir)

@@ -37,11 +37,14 @@ func (r *router) route(a *sample.Attempt) {
 		return
 	}
 	ticket := policy.Ticket{Text: a.Source.Text, Requester: a.Requester, Category: a.Got, Urgency: a.Urgency, Confidence: 1}
+	if len(a.Labels) > 0 {
+		ticket.Category = a.Labels[0]
+	}
 	if a.Confidence != nil {
 		ticket.Confidence = *a.Confidence
 	}
-	if a.Decision = r.shared('h', r.rules.Decide(ticket)); r.before != nil {
-		a.BaseDecision = r.shared('b', r.before.Decide(ticket))
+	if a.Decision = r.shared('h', r.rules.DecideLabels(ticket, a.Labels)); r.before != nil {
+		a.BaseDecision = r.shared('b', r.before.DecideLabels(ticket, a.Labels))
 	}
 }
 

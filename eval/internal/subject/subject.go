@@ -71,6 +71,10 @@ type Env struct {
 	BaseRules *policy.Rules
 	// Recording says what an agent's run may do to its recorded model calls.
 	Recording modelcalls.Plan
+	// CacheDir is the work tree's cache, for the suite of another commit, which may have none of its own.
+	CacheDir string
+	// Offline means that no server may be asked: what is not cached is an error.
+	Offline bool
 	// Result takes the subject's notes.
 	Result *result.Suite
 }

@@ -27,7 +27,7 @@ const (
 	sameModel     = 0.98 // the least cosine between two probes of one model, which hardware and quantization move a little
 	maxTokens     = 500
 	maxDimensions = 8192
-	textsPerSave  = 511 // an interrupted run loses no more than these
+	textsPerSave  = 127 // an interrupted run loses no more than these
 )
 
 // PerRequest is how many texts fit in one request, beside the probe.
@@ -38,6 +38,7 @@ type Options struct {
 	llm.Spec
 	CacheDir string        // "" for no cache
 	Probe    vector.Vector // of the model that the vectors must come from; nil for whichever has the name
+	Offline  bool          // a text that is not cached is an error
 	Progress io.Writer     // where a long wait shows how far it is; may be nil
 }
 
@@ -190,6 +191,9 @@ func (s *Source) save(inputs []string, vectors []vector.Vector) error {
 // every request, since the model can change under a process that runs for days.
 func (s *Source) request(ctx context.Context, inputs []string, want vector.Vector) ([]vector.Vector, error) {
 	name := text.Excerpt(s.options.Model, 80)
+	if s.options.Offline {
+		return nil, fmt.Errorf("this command asks no server for vectors of %q; run `evalgate run` on these cases first", name)
+	}
 	if err := s.Ready(); err != nil {
 		return nil, err
 	}

@@ -136,3 +136,22 @@ func TestInput(t *testing.T) {
 		t.Errorf("a long text is cut to %d bytes, want %d", len(got), len(want))
 	}
 }
+
+func TestOfflineUsesOnlyTheCache(t *testing.T) {
+	s := serve(t)
+	s.embed(t, s.open(t, nil), []string{"a"}, "a")
+	offline := s.open(t, nil)
+	offline.options.Offline = true
+	s.embed(t, offline, []string{"a"})
+	if _, err := offline.Embed(t.Context(), []string{"b"}); err == nil || s.got != nil {
+		t.Errorf("the server was sent %q, and the error is %v", s.got, err)
+	}
+}
+
+func TestInputEndsBeforeASmallModelsLimit(t *testing.T) {
+	for unit, want := range map[string]int{"word ": 1000, "{1}": 500, "語": 999} {
+		if got := len(input(strings.Repeat(unit, 2000))); got != want {
+			t.Errorf("%q repeated is cut at %d bytes, want %d", unit, got, want)
+		}
+	}
+}

@@ -21,6 +21,9 @@ func (t *trainer) calibrate(predictions []prediction) weights.Calibration {
 	c := weights.Calibration{None: t.none}
 	if t.MultiLabel {
 		c.Thresholds = t.labelThresholds(predictions, -1)
+		for i, set := range t.labelSets(predictions) {
+			predictions[i].set = set
+		}
 	}
 	var scores []int64
 	var coverages []float64

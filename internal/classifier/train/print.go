@@ -9,6 +9,7 @@ import (
 
 	"github.com/evalgate/evalgate/internal/classifier/weights"
 	"github.com/evalgate/evalgate/internal/console"
+	"github.com/evalgate/evalgate/internal/mask"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -18,7 +19,7 @@ func (r *Report) Print(out io.Writer, suspects int) error {
 	fmt.Fprintf(w, "Cross-validated on %s with %s, in %d folds:\n", text.Count(r.Cases, "case"), text.Count(len(r.Labels), "label"), r.Folds)
 	if r.Sets != nil {
 		fmt.Fprintf(w, "  F1 of the sets\t%s\n  exact sets\t%s\n", percent(&r.Sets.F1), percent(&r.Sets.Exact))
-		fmt.Fprintf(w, "  accuracy of the first label\t%s\n", percent(&r.Accuracy))
+		fmt.Fprintf(w, "  answers with no wrong label\t%s\n", percent(&r.Accuracy))
 	} else {
 		fmt.Fprintf(w, "  accuracy\t%s\n", percent(&r.Accuracy))
 	}
@@ -44,8 +45,12 @@ func (r *Report) Print(out io.Writer, suspects int) error {
 	if shown := r.Suspects[:max(0, min(len(r.Suspects), suspects))]; len(shown) > 0 {
 		fmt.Fprintf(w, "\nMost likely mislabelled (%d of %s):\n", len(shown), text.Grouped(len(r.Suspects)))
 		for _, s := range shown {
-			fmt.Fprintf(w, "  %s\n", console.Safe(fmt.Sprintf("%s: labelled %s, reads as %s (%s)", s.Place, s.Label, s.Suggested, percent(&s.Confidence))))
-			fmt.Fprintf(w, "      \"%s\"\n", console.Safe(text.Excerpt(strings.Join(strings.Fields(s.Text), " "), 100)))
+			where := s.Place.String()
+			if s.ID != "" { // an export is often one line
+				where += " (id " + text.Excerpt(s.ID, 40) + ")"
+			}
+			fmt.Fprintf(w, "  %s\n", console.Safe(fmt.Sprintf("%s: labelled %s, reads as %s (%s)", where, s.Label, s.Suggested, percent(&s.Confidence))))
+			fmt.Fprintf(w, "      \"%s\"\n", console.Safe(text.Excerpt(strings.Join(strings.Fields(mask.Text(s.Text)), " "), 100)))
 		}
 	}
 	return w.Flush()

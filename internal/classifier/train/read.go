@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -128,12 +127,7 @@ func (r reader) labelsIn(cell string) (labels []string, isList bool) {
 	if named || !r.MultiLabel && len(r.chosen) == 0 {
 		return []string{cell}, false
 	}
-	for label := range strings.FieldsFuncSeq(cell, func(c rune) bool { return c == ',' || c == ';' || c == '|' }) {
-		if label = strings.TrimSpace(label); label != "" {
-			labels = append(labels, label)
-		}
-	}
-	return labels, false
+	return cases.SplitLabels(cell), false
 }
 
 // BuiltIn returns the cases that the default model is trained on. They have no place.

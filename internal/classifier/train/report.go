@@ -26,7 +26,7 @@ type Report struct {
 
 	LeftOut    *LeftOut          `json:"left_out,omitempty"` // set by the caller
 	Embeddings *EmbeddingsReport `json:"embeddings,omitempty"`
-	// Sets is for a multi-label model. Its other figures count an answer as right if it is among the case's labels.
+	// Sets is for a multi-label model. Its other figures count an answer as right if the case has every label that it gives.
 	Sets *SetReport `json:"sets,omitempty"`
 }
 
@@ -64,6 +64,7 @@ type Threshold struct {
 // Suspect is a case that is more likely to have another label than its own.
 type Suspect struct {
 	diag.Place
+	ID         string  `json:"id,omitempty"`
 	Text       string  `json:"text"`
 	Label      string  `json:"label"`
 	Suggested  string  `json:"suggested"`
@@ -96,7 +97,7 @@ func (t *trainer) report(s style, predictions []prediction, w *weights.Weights) 
 		confidences[i] = p.confidence(calibrationOf(w))
 		isOwn := p.Place.File != ""
 		if !p.right() && confidences[i] > suspicious && isOwn { // a built-in case is not the user's to fix
-			r.Suspects = append(r.Suspects, Suspect{p.Place, p.Text, t.labelNames(p.labels), t.labels[p.gotLabel], confidences[i]})
+			r.Suspects = append(r.Suspects, Suspect{p.Place, p.ID, p.Text, t.labelNames(p.labels), cmp.Or(t.labelNames(p.set), t.labels[p.gotLabel]), confidences[i]})
 		}
 		if t.isNone(p.label) {
 			r.NoneCases++

@@ -27,6 +27,9 @@ func probes(texts string) (examples []example) {
 // probe returns a model's confidence in each example.
 func probe(w *weights.Weights, examples []example) (confidences []float64) {
 	for _, p := range predict(w, examples) {
+		if p.scores != nil {
+			p.set = calibrationOf(w).LabelSet(p.scores, p.gotLabel)
+		}
 		confidences = append(confidences, p.confidence(calibrationOf(w)))
 	}
 	return confidences

@@ -15,6 +15,7 @@ const folds = 5
 type prediction struct {
 	example
 	gotLabel, gotUrgency int
+	set                  []int   // all the labels that a multi-label model gave, once it is calibrated
 	scores               []int64 // the labels'; none if the text held no known evidence
 	coverage             float64
 
@@ -32,7 +33,8 @@ func newPrediction(e example, header *weights.Weights, ws *weights.Workspace) pr
 }
 
 func (t prediction) right() bool {
-	return t.gotLabel == t.label || slices.Contains(t.labels, t.gotLabel)
+	isWrong := func(label int) bool { return !slices.Contains(t.labels, label) }
+	return !isWrong(t.gotLabel) && !slices.ContainsFunc(t.set, isWrong)
 }
 
 func (t prediction) confidence(c *weights.Calibration) float64 {
@@ -40,7 +42,7 @@ func (t prediction) confidence(c *weights.Calibration) float64 {
 		return 0
 	}
 	confidence, _ := c.Confidence(t.scores, t.gotLabel, t.coverage)
-	return confidence
+	return float64(confidence * c.OthersRight(t.scores, t.set))
 }
 
 // tuningFolds is the number of folds on which every style is tried.

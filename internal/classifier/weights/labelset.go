@@ -2,6 +2,7 @@ package weights
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -19,6 +20,21 @@ func (c *Calibration) LabelSet(scores []int64, best int) []int {
 	}
 	slices.SortStableFunc(set[1:], func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 	return set
+}
+
+// OthersRight returns the probability that all the labels after the first of a set are right.
+func (c *Calibration) OthersRight(scores []int64, set []int) float64 {
+	probability := 1.0
+	for _, label := range set[min(1, len(set)):] {
+		// A label competes with its own absence, whose score is the negative of its own.
+		lead := float64(float64(2*scores[label]) * (c.Sharpness / One))
+		odds := decay(min(math.Abs(lead), 16))
+		if lead < 0 {
+			probability *= odds
+		}
+		probability /= 1 + odds
+	}
+	return probability
 }
 
 // NoneWins reports whether None scores higher than the best label.

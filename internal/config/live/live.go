@@ -48,7 +48,9 @@ func ofSuite(path, name string, o decide.Options) (*decide.Decider, error) {
 		d.Model, modelErr = decide.LoadModel(o.Fallback)
 	} else {
 		if d.Model, modelErr = load.Model(suite); modelErr == nil {
-			modelErr = d.UseEmbeddings(llm.Spec{Concurrency: o.Concurrency})
+			server := suite.Subject.Builtin.Server()
+			server.Concurrency = cmp.Or(o.Concurrency, server.Concurrency)
+			modelErr = d.UseEmbeddings(server)
 		}
 	}
 	d.Rules, rulesErr = load.Rules(suite)
