@@ -32,7 +32,8 @@ type Columns struct {
 // Options says how to read a file of cases.
 type Options struct {
 	Columns   Columns
-	Answer    string // a further column, read into Case.Answer
+	Answer    string   // a further column, read into Case.Answer
+	Fields    []string // further columns, or keys of `metadata`, read into Case.Fields
 	NeedText  bool
 	NeedLabel bool // the file must have the column; a case may still leave it empty
 	// Training also reads a tracker's export: `labels` may hold the label, which may be a LabelList, and `number` the id.
@@ -50,7 +51,8 @@ type Case struct {
 	Urgency     string
 	Requester   string
 	Answer      string
-	MaxPriority int // 0 if none
+	Fields      map[string]string // those of Options.Fields that are not empty
+	MaxPriority int               // 0 if none
 	Critical    bool
 	PullRequest bool // only in training: GitHub lists pull requests among the issues
 	Place       diag.Place
@@ -58,6 +60,17 @@ type Case struct {
 
 // Labels returns Label and MoreLabels.
 func (c *Case) Labels() []string { return append([]string{c.Label}, c.MoreLabels...) }
+
+// Field returns a value for the rules, as live triage would for a ticket.
+func (c *Case) Field(name string) string {
+	switch name {
+	case "requester":
+		return c.Requester
+	case "kind":
+		return cmp.Or(c.Fields[name], "ticket")
+	}
+	return c.Fields[name]
+}
 
 // The order of the fields that spec asks for.
 const (
@@ -71,6 +84,7 @@ const (
 	fieldRequester
 	fieldAnswer
 	fieldPullRequest
+	fieldMore // the first of Options.Fields
 )
 
 func (o Options) spec() datafile.Spec {
@@ -104,7 +118,7 @@ func (o Options) spec() datafile.Spec {
 	if o.Training {
 		ids, pullRequest = []string{"number", "iid", "id"}, field("", false, "pull_request")
 	}
-	return datafile.Spec{Lists: []string{"items", "cases"}, Fields: []datafile.Field{
+	spec := datafile.Spec{Lists: []string{"items", "cases"}, Fields: []datafile.Field{
 		fieldID:          field(c.ID, false, ids...),
 		fieldText:        field(c.Text, o.NeedText, "text", "body", "description", "message", "subject", "title"),
 		fieldSubject:     subject,
@@ -116,6 +130,10 @@ func (o Options) spec() datafile.Spec {
 		fieldAnswer:      field(o.Answer, false),
 		fieldPullRequest: pullRequest,
 	}}
+	for _, name := range o.Fields {
+		spec.Fields = append(spec.Fields, datafile.Field{Names: []string{name, "metadata." + name}})
+	}
+	return spec
 }
 
 // Read yields the cases of a file, and an error for each fault in it.
@@ -141,6 +159,14 @@ func (o Options) fromRow(v []string, at diag.Place) (Case, error) {
 	}
 	if subject := v[fieldSubject]; subject != "" && subject != c.Text {
 		c.Text = strings.TrimSpace(subject + "\n" + c.Text)
+	}
+	for i, name := range o.Fields {
+		if value := v[fieldMore+i]; value != "" {
+			if c.Fields == nil {
+				c.Fields = map[string]string{}
+			}
+			c.Fields[name] = value
+		}
 	}
 	var err error
 	if c.MaxPriority, err = text.Priority(v[fieldMaxPriority]); err != nil {

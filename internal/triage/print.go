@@ -71,7 +71,7 @@ func writeEntry(w io.Writer, d *decide.Decision, now time.Time, lastRow string, 
 		sure += ": " + because
 	}
 	if d.Predicted != "" {
-		sure = "set by a person (the classifier said " + d.Predicted + ")"
+		sure = "reviewed (the classifier said " + d.Predicted + ")"
 	}
 	row("class", cmp.Or(strings.Join(d.Labels, " + "), d.Category), d.Urgency, sure)
 	var nearest []string

@@ -30,10 +30,10 @@ func (s *shift) add(before, after bool) {
 
 // Routing gathers what a change does to tickets' decisions. The zero value is empty.
 type Routing struct {
-	compared, changed int
-	actions           map[string]*shift
-	human, priority   shift
-	paged, others     []result.Rerouting
+	compared, changed     int
+	actions               map[string]*shift
+	human, held, priority shift
+	paged, others         []result.Rerouting
 }
 
 // Add takes a case, with the label and the decision that it had before.
@@ -49,14 +49,15 @@ func (r *Routing) Add(now *sample.Sample, wasLabel string, before *sample.Decisi
 	if r.actions == nil {
 		r.actions = map[string]*shift{}
 	}
-	for _, action := range slices.Concat(sample.Without(before.Actions, after.Actions), sample.Without(after.Actions, before.Actions)) {
+	for _, action := range slices.Concat(before.Actions, sample.Without(after.Actions, before.Actions)) {
 		r.actions[action] = cmp.Or(r.actions[action], &shift{})
-		r.actions[action].add(slices.Contains(before.Actions, action), slices.Contains(after.Actions, action))
+		r.actions[action].add(before.Takes(action), after.Takes(action))
 	}
 	r.human.add(before.Human, after.Human)
+	r.held.add(len(before.Held) > 0, len(after.Held) > 0)
 	r.priority.add(before.Priority < after.Priority, after.Priority < before.Priority)
 	list := &r.others
-	if slices.Contains(before.Actions, paging) != slices.Contains(after.Actions, paging) {
+	if before.Takes(paging) != after.Takes(paging) {
 		list = &r.paged
 	}
 	if len(*list) < listedTickets {
@@ -91,6 +92,7 @@ func (r *Routing) Impact() *result.Impact {
 		}
 	}
 	say(&r.human, "start", "stop", "going to a human")
+	say(&r.held, "start", "stop", "having an action held")
 	return impact
 }
 
@@ -103,8 +105,11 @@ func agree(n int, verb string) string {
 
 func describe(d *sample.Decision) string {
 	s := fmt.Sprintf("P%d", d.Priority)
-	if len(d.Actions) > 0 {
-		s += ": " + strings.Join(d.Actions, ", ")
+	separator := ": "
+	for _, action := range d.Actions {
+		if s, separator = s+separator+action, ", "; !d.Takes(action) {
+			s += " (held)"
+		}
 	}
 	if d.Human {
 		s += "; to a human"
@@ -115,13 +120,18 @@ func describe(d *sample.Decision) string {
 // cause names the rule responsible: the first stage of the decision that differs.
 func cause(now *sample.Sample, wasLabel string, before, after *sample.Decision) string {
 	gone, come := sample.Without(before.Hits, after.Hits), sample.Without(after.Hits, before.Hits)
+	rerouted := before.Priority == after.Priority && len(sample.Differing(before.Actions, after.Actions)) > 0
 	switch {
 	case !now.Answers(wasLabel):
 		return fmt.Sprintf("the category changed: %s → %s", wasLabel, now.Got)
-	case before.Priority == after.Priority && len(sample.Without(before.Actions, after.Actions))+len(sample.Without(after.Actions, before.Actions)) > 0:
+	case rerouted && len(sample.Differing(before.Routes, after.Routes)) > 0:
+		return "routes: " + cmp.Or(strings.Join(before.Routes, ", "), "none") + " → " + cmp.Or(strings.Join(after.Routes, ", "), "none")
+	case rerouted && len(after.Routes) > 0:
+		return fmt.Sprintf("routing for P%d, or routes: %s", after.Priority, strings.Join(after.Routes, ", "))
+	case rerouted:
 		return fmt.Sprintf("routing for P%d", after.Priority)
 	case before.Priority == after.Priority:
-		return "human_review, or the confidence"
+		return "human_review, the confidence, or a label without points"
 	case len(gone) > 0 && len(come) > 0:
 		return strings.Join(gone, ", ") + " → " + strings.Join(come, ", ")
 	case len(come) > 0:

@@ -98,6 +98,8 @@ func Digest(parts ...string) string {
 type Decision struct {
 	Priority int      `json:"priority"`
 	Actions  []string `json:"actions,omitempty"`
+	Held     []string `json:"held,omitempty"`   // those of Actions that wait for a human
+	Routes   []string `json:"routes,omitempty"` // the conditional routes that applied
 	Human    bool     `json:"human,omitempty"`
 	Hits     []string `json:"hits,omitempty"` // "contract +50"
 }
@@ -105,8 +107,16 @@ type Decision struct {
 // Same reports whether two decisions treat a ticket alike.
 func (d *Decision) Same(other *Decision) bool {
 	return d == other || d.Priority == other.Priority && d.Human == other.Human &&
-		len(Without(d.Actions, other.Actions))+len(Without(other.Actions, d.Actions)) == 0
+		len(Differing(d.Actions, other.Actions))+len(Differing(d.Held, other.Held)) == 0
 }
+
+// Takes reports whether an action is routed and not held.
+func (d *Decision) Takes(action string) bool {
+	return slices.Contains(d.Actions, action) && !slices.Contains(d.Held, action)
+}
+
+// Differing returns what only one of a and b has.
+func Differing(a, b []string) []string { return append(Without(a, b), Without(b, a)...) }
 
 // Without returns what is in a and not in b.
 func Without(a, b []string) []string {

@@ -23,7 +23,7 @@ func (c caseFiles) describe(title string, files config.Paths) Description {
 }
 
 func (c caseFiles) Cases(_ context.Context, env *Env) Batches {
-	options := cases.Options{Columns: c.Columns, Answer: c.Subject.Column, NeedLabel: c.NeedsLabels(env.Compared), NeedText: c.needText, LabelSets: c.labelSets}
+	options := cases.Options{Columns: c.Columns, Answer: c.Subject.Column, NeedLabel: c.NeedsLabels(env.Compared), NeedText: c.needText, LabelSets: c.labelSets, Fields: c.ruleFields(env)}
 	return func(yield func(*Batch) bool) {
 		b := newBatcher(512, yield)
 		files, err := c.Suite.Cases.Files(c.Dir)

@@ -31,12 +31,26 @@ func (c caseFiles) router(env *Env) (*router, error) {
 	return newRouter(rules, env.BaseRules), err
 }
 
+// ruleFields lists the columns that the suite's rules or the base's test.
+func (c caseFiles) ruleFields(env *Env) (names []string) {
+	if c.RulesName() == "" && c.Subject.Builtin == nil {
+		return nil
+	}
+	own, _ := load.Rules(c.Suite) // Start reports the error
+	for _, rules := range []*policy.Rules{own, env.BaseRules} {
+		if rules != nil {
+			names = append(names, sample.Without(rules.Fields(), names)...)
+		}
+	}
+	return names
+}
+
 // route adds the decision on an answer, and the one that the base's rules would make.
 func (r *router) route(a *sample.Attempt) {
 	if r == nil || a.Error != "" {
 		return
 	}
-	ticket := policy.Ticket{Text: a.Source.Text, Requester: a.Requester, Category: a.Got, Urgency: a.Urgency, Confidence: 1}
+	ticket := policy.Ticket{Text: a.Source.Text, Requester: a.Requester, Category: a.Got, Urgency: a.Urgency, Confidence: 1, Fields: &a.Source}
 	if len(a.Labels) > 0 {
 		ticket.Category = a.Labels[0]
 	}
@@ -48,11 +62,16 @@ func (r *router) route(a *sample.Attempt) {
 	}
 }
 
-// shared keys a decision by its rules, hits and need for a human, from which the rest follows.
+// shared keys a decision by its rules, hits, routes, holds and need for a human, from which the rest follows.
 func (r *router) shared(rules byte, d policy.Decision) *sample.Decision {
 	key := strconv.AppendBool(append(make([]byte, 0, 128), rules), d.NeedsHuman)
 	for _, hit := range d.Hits {
 		key = strconv.AppendInt(append(append(append(key, 0), hit.ID...), 0), int64(hit.Points), 10)
+	}
+	for i, names := range [...][]string{d.Routes, d.Actions, d.Held} {
+		for _, name := range names {
+			key = append(append(key, byte(1+i)), name...)
+		}
 	}
 	r.mu.RLock()
 	decision := r.known[string(key)]
@@ -60,7 +79,7 @@ func (r *router) shared(rules byte, d policy.Decision) *sample.Decision {
 	if decision != nil {
 		return decision
 	}
-	decision = &sample.Decision{Priority: d.Priority, Actions: d.Actions, Human: d.NeedsHuman}
+	decision = &sample.Decision{Priority: d.Priority, Actions: d.Actions, Held: d.Held, Routes: d.Routes, Human: d.NeedsHuman}
 	for _, hit := range d.Hits {
 		if hit.Points != 0 {
 			decision.Hits = append(decision.Hits, fmt.Sprintf("%s %+d", hit.ID, hit.Points))

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"gopkg.in/yaml.v3"
 
@@ -18,9 +19,14 @@ import (
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
+// adding keeps two clients of one MCP server from overwriting each other's cases.
+var adding sync.Mutex
+
 // AddCases adds cases to a YAML or JSON-lines file, which need not exist, and
 // returns how many were new. What the file already says is never changed.
 func AddCases(path string, made []Case) (added int, err error) {
+	adding.Lock()
+	defer adding.Unlock()
 	at, ext := diag.Place{File: path}, strings.ToLower(filepath.Ext(path))
 	if !slices.Contains([]string{".yaml", ".yml", ".jsonl"}, ext) {
 		return 0, at.Errorf("cases cannot be added to this kind of file; name a .yaml or .jsonl file")

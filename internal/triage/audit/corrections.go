@@ -32,15 +32,16 @@ type Correction struct {
 
 // Case is a test case, with the names that package cases reads.
 type Case struct {
-	ID          string `json:"id" yaml:"id"`
-	Subject     string `json:"subject,omitempty" yaml:"subject,omitempty"`
-	Body        string `json:"body,omitempty" yaml:"body,omitempty"`
-	Requester   string `json:"requester,omitempty" yaml:"requester,omitempty"`
-	Label       string `json:"label" yaml:"label"`
-	Urgency     string `json:"urgency,omitempty" yaml:"urgency,omitempty"`
-	MaxPriority int    `json:"max_priority,omitempty" yaml:"max_priority,omitempty"`
-	Critical    bool   `json:"critical,omitempty" yaml:"critical,omitempty"`
-	Note        string `json:"note" yaml:"note"`
+	ID          string            `json:"id" yaml:"id"`
+	Subject     string            `json:"subject,omitempty" yaml:"subject,omitempty"`
+	Body        string            `json:"body,omitempty" yaml:"body,omitempty"`
+	Requester   string            `json:"requester,omitempty" yaml:"requester,omitempty"`
+	Metadata    map[string]string `json:"metadata,omitempty" yaml:"metadata,omitempty"` // what the rules tested
+	Label       string            `json:"label" yaml:"label"`
+	Urgency     string            `json:"urgency,omitempty" yaml:"urgency,omitempty"`
+	MaxPriority int               `json:"max_priority,omitempty" yaml:"max_priority,omitempty"`
+	Critical    bool              `json:"critical,omitempty" yaml:"critical,omitempty"`
+	Note        string            `json:"note" yaml:"note"`
 }
 
 // Names reports whether the correction is for this item.
@@ -64,7 +65,7 @@ func (c Correction) Unambiguous(named []*decide.Decision) error {
 // Case makes a test case of the item and the correction.
 func (c Correction) Case(d *decide.Decision) Case {
 	return Case{
-		ID: "audit-" + d.Fingerprint[:shortFingerprint], Subject: d.Subject, Body: d.Body, Requester: d.Requester,
+		ID: "audit-" + d.Fingerprint[:shortFingerprint], Subject: d.Subject, Body: d.Body, Requester: d.Requester, Metadata: d.Fields,
 		Label: c.Label, Urgency: c.Urgency, MaxPriority: c.MaxPriority, Critical: c.Critical,
 		Note: fmt.Sprintf("item %s was triaged as %s, P%d", d.ID, d.Category, d.Priority),
 	}

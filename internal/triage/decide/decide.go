@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"runtime"
 	"strings"
 	"time"
@@ -95,10 +94,7 @@ func (d *Decider) decide(item ingest.Item, reply serverReply) *Decision {
 	if item.Metadata != nil {
 		out.Metadata = mask.JSON(item.Metadata)
 	}
-	out.Fields = maps.Clone(item.Fields)
-	for name, value := range out.Fields {
-		out.Fields[name] = mask.Text(value)
-	}
+	out.Fields = d.testedFields(out.Item)
 	d.classify(out, content, reply)
 	var doubts []string
 	if out.Fallback != "" && d.Embeddings != nil {
@@ -115,6 +111,17 @@ func (d *Decider) decide(item ingest.Item, reply serverReply) *Decision {
 		out.Evidence, out.Nearest = d.Model.ExplainPrediction(out.Text(), reply.vector)
 	}
 	return out
+}
+
+// testedFields returns the values that the rules test, so that the audit, and a case made from it, has them.
+func (d *Decider) testedFields(item ingest.Item) map[string]string {
+	fields := map[string]string{}
+	for _, name := range d.Rules.Fields() {
+		if value := item.Field(name); value != "" && (name != "auto_reply" || value != "false") {
+			fields[name] = mask.Text(value)
+		}
+	}
+	return fields
 }
 
 // classify takes the hosted model's answer, or else the built-in classifier's.
