@@ -10,9 +10,9 @@ import (
 type initCommand struct{}
 
 func (initCommand) Help() string {
-	return `Looks in the current folder for labelled cases, predictions, rules, models, workflows and
-transcripts. Writes evalgate.yaml with minimum scores just under the current ones, and a GitHub workflow,
-and has git ignore the reports. It overwrites nothing.
+	return `Looks in the current folder for labelled cases, predictions, rules, models, workflows, transcripts,
+scenarios and promptfoo tests. Writes evalgate.yaml with minimum scores just under the current ones, a GitHub
+workflow and, for scenarios, an adapter that runs your agent. It has git ignore the reports, and overwrites nothing.
 
 Examples:
 

@@ -40,16 +40,21 @@ const draftHead = `
 type plan struct {
 	*survey
 	suites, drafts []*suite
-	err            error // what keeps any suite from being tried
+	adapters       map[adapter]string // the files written so far
+	matched        []*scenarioSet     // those that a suite of transcripts uses
+	err            error              // what keeps any suite from being tried
 }
 
 func (a *summary) writeConfig(ctx context.Context, repo repository) error {
-	p := &plan{survey: a.look(ctx, repo)}
+	p := &plan{survey: a.look(ctx, repo), adapters: map[adapter]string{}}
 	trying, cancel := context.WithTimeoutCause(ctx, tryingTime, errors.New("init ran out of time before trying it"))
 	defer cancel()
 	err := p.proposeCases(trying)
 	p.proposeRecordings(trying)
-	if err = errors.Join(err, p.err, ctx.Err()); err == nil && len(p.suites) == 0 {
+	if err = errors.Join(err, p.err, ctx.Err()); err == nil {
+		err = p.proposeScenarios()
+	}
+	if err == nil && len(p.suites) == 0 {
 		err = p.proposeStarter(ctx)
 	}
 	if err != nil {
@@ -75,14 +80,22 @@ func (a *summary) writeConfig(ctx context.Context, repo repository) error {
 	return nil
 }
 
-// propose adds a suite, with floors, if the gate can evaluate it. Otherwise the user is told why not.
-func (p *plan) propose(ctx context.Context, u *suite) {
+// reserve gives a suite a name of its own, and reports whether there is room for it.
+func (p *plan) reserve(u *suite) bool {
 	if len(p.suites) == maxSuites {
 		p.leftOut.addf("%s: init writes at most %d suites", describe(u.files), maxSuites)
-		return
+		return false
 	}
 	for name, n := u.name, 2; slices.ContainsFunc(p.suites, func(other *suite) bool { return other.name == u.name }); n++ {
 		u.name = fmt.Sprintf("%s-%d", name, n)
+	}
+	return true
+}
+
+// propose adds a suite, with floors, if the gate can evaluate it. Otherwise the user is told why not.
+func (p *plan) propose(ctx context.Context, u *suite) {
+	if !p.reserve(u) {
+		return
 	}
 	measured, err := try(ctx, u)
 	if cause, ok := errors.AsType[unwritable](err); ok {

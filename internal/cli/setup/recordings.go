@@ -10,6 +10,7 @@ import (
 	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/agent/transcript"
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 // recording is a file of transcripts, or several like it, with what holds of every run.
@@ -17,10 +18,12 @@ type recording struct {
 	files      []string
 	first      *transcript.Run
 	mostCalls  int
-	tools      []string // that every run calls
-	expects    bool     // every run brings its expected calls
-	answers    bool     // every run ends in an answer
-	faultless  bool     // every call has a result, and none is an error
+	tools      []string         // that every run calls
+	anyTools   []string         // that some run calls
+	tasks      []transcript.Run // only Task and Prompt, to match scenarios
+	expects    bool             // every run brings its expected calls
+	answers    bool             // every run ends in an answer
+	faultless  bool             // every call has a result, and none is an error
 	anyContent bool
 }
 
@@ -33,6 +36,7 @@ func recordingOf(run *transcript.Run) *recording {
 			r.tools = append(r.tools, call.Name)
 		}
 	}
+	r.anyTools, r.tasks = slices.Clone(r.tools), []transcript.Run{{Task: strings.Clone(run.Task), Prompt: strings.Clone(text.Excerpt(run.Prompt, 4000))}}
 	return r
 }
 
@@ -40,7 +44,13 @@ func (r *recording) add(other *recording) {
 	r.files, r.mostCalls = append(r.files, other.files...), max(r.mostCalls, other.mostCalls)
 	r.tools = slices.DeleteFunc(r.tools, func(tool string) bool { return !slices.Contains(other.tools, tool) })
 	r.expects, r.answers, r.faultless = r.expects && other.expects, r.answers && other.answers, r.faultless && other.faultless
-	r.anyContent = r.anyContent || other.anyContent
+	r.anyContent, r.tasks = r.anyContent || other.anyContent, append(r.tasks, other.tasks...)
+	const mostTools = 200
+	for _, tool := range other.anyTools {
+		if len(r.anyTools) < mostTools && !slices.Contains(r.anyTools, tool) {
+			r.anyTools = append(r.anyTools, tool)
+		}
+	}
 }
 
 // readRecording reports whether the file holds transcripts.
@@ -48,7 +58,7 @@ func (s *survey) readRecording(ctx context.Context, file string) bool {
 	var r *recording
 	for run, err := range transcript.Read(file, transcript.Options{}) {
 		switch {
-		case ctx.Err() != nil, err != nil && r == nil:
+		case ctx.Err() != nil, r == nil && (err != nil || run.Expectation):
 			return false
 		case err != nil:
 			s.leftOut.addf("%v", diag.Split(err)[0])
@@ -104,24 +114,46 @@ func (p *plan) proposeRecordings(ctx context.Context) {
 		}
 	}
 	for _, k := range kinds {
-		switch r := groups[k]; {
+		var u *suite
+		r := groups[k]
+		switch set := p.scenariosOf(r); {
 		case k.workflow != nil:
 			k.workflow.used = true
-			u := newSuite("transcripts", r.files, "", "checked against "+k.workflow.path)
+			u = newSuite("transcripts", r.files, "", "checked against "+k.workflow.path)
 			u.addf("workflow: %s", scalar(k.workflow.path))
-			p.propose(ctx, u)
+		case set != nil:
+			u, p.matched = newSuite("transcripts", r.files, "", "checked against "+describe(set.files)), append(p.matched, set)
+			u.addFiles("scenarios", set.files)
+			set.requireAnswers(u)
 		case k.expects:
-			u := newSuite("transcripts", r.files, "", "checked against their own expected calls")
+			u = newSuite("transcripts", r.files, "", "checked against their own expected calls")
 			u.addf("expect: {match: any_order} # each run brings its expected calls")
-			p.propose(ctx, u)
 		default:
-			p.propose(ctx, r.asToday())
+			u = r.asToday()
 		}
+		p.proposeWithInputs(ctx, u, p.inputsOf(r))
 	}
 	for _, w := range p.workflows {
 		if !w.used {
 			p.leftOut.addf("%s: a workflow that no transcript here follows; see `evalgate record --help`", w.path)
 		}
+	}
+}
+
+func (p *plan) proposeWithInputs(ctx context.Context, u *suite, inputs []string) {
+	u.addf("# The agent's prompts and code. A pull request that changes them but no transcript fails as stale.")
+	if inputs == nil {
+		u.addf("# inputs: [prompt.txt, agent/]")
+	} else {
+		u.addList("inputs", inputs)
+	}
+	if p.propose(ctx, u); !slices.Contains(p.suites, u) {
+		return
+	}
+	if inputs == nil {
+		p.next.once("List your agent's prompts and code under `inputs`, or a change to them will pass on the old transcripts.")
+	} else {
+		p.next.once("Check that `inputs` lists all your agent's prompts and code: a change to any other file passes on the old transcripts.")
 	}
 }
 

@@ -1,6 +1,6 @@
 // Package setup is `evalgate init`: it looks at the current folder and writes a
-// first config and workflow. Each suite is tried by the real gate before it is
-// written, and no file is overwritten.
+// first config and workflow. Each suite that needs no program is tried by the real
+// gate before it is written, and no file is overwritten.
 package setup
 
 import (
@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/diag"
@@ -25,6 +26,13 @@ type summary struct {
 type lines []string
 
 func (l *lines) addf(format string, args ...any) { *l = append(*l, fmt.Sprintf(format, args...)) }
+
+// once adds a line unless it is there.
+func (l *lines) once(line string) {
+	if !slices.Contains(*l, line) {
+		*l = append(*l, line)
+	}
+}
 
 // Run sets up the current folder, and says on out what it did, also after an error.
 func Run(ctx context.Context, out io.Writer) error {

@@ -27,15 +27,23 @@ func newSuite(key string, files []string, suffix, about string) *suite {
 		name = path.Base(path.Dir(files[0]))
 	}
 	u := &suite{name: cmp.Or(slug(name+" "+suffix), key), files: files, about: about}
+	u.addFiles(key, files)
+	return u
+}
+
+func (u *suite) addFiles(key string, files []string) {
 	if glob := globOf(files); glob != "" {
 		u.addf("%s: %s", key, scalar(glob))
-		return u
+		return
 	}
+	u.addList(key, files)
+}
+
+func (u *suite) addList(key string, items []string) {
 	u.addf("%s:", key)
-	for _, file := range files {
-		u.addf("  - %s", scalar(file))
+	for _, item := range items {
+		u.addf("  - %s", scalar(item))
 	}
-	return u
 }
 
 func (u *suite) yaml(prefix string) string {

@@ -31,6 +31,9 @@ type survey struct {
 	rules      []rulesFile
 	models     []model
 	workflows  []*workflowFile
+	scenarios  []*scenarioSet
+	sources    []source
+	prompts    []string
 }
 
 type rulesFile struct {
@@ -67,20 +70,41 @@ func (a *summary) look(ctx context.Context, repo repository) *survey {
 			if w, err := workflow.Read(file); err == nil && slices.ContainsFunc(w.Steps, func(s workflow.Step) bool { return len(s.Tools)+len(s.Assertions) > 0 }) {
 				s.addWorkflow(file, len(w.Steps))
 			}
-		case ".yaml", ".yml":
-			s.readYAML(file)
-		case ".csv", ".tsv":
-			s.readTable(file)
-		default:
-			if !s.readRecording(ctx, file) {
-				s.readTable(file)
-			}
+		case ".yaml", ".yml", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".har":
+			s.readData(ctx, file)
 		}
+	}
+	if len(s.recordings)+len(s.scenarios) > 0 {
+		s.readSources(ctx, files)
 	}
 	if !whole || ctx.Err() != nil {
 		a.leftOut.addf("the rest of this tree, which is too large to search; run `evalgate init` in a subfolder")
 	}
 	return s
+}
+
+// readData tries each kind of data that a file of that ending may hold.
+func (s *survey) readData(ctx context.Context, file string) {
+	if s.readScenarios(file, false) {
+		return
+	}
+	recognised := func() int {
+		return len(s.tables) + len(s.rules) + len(s.workflows) + len(s.recordings) + len(s.leftOut)
+	}
+	before := recognised()
+	switch ending(file) {
+	case ".yaml", ".yml":
+		s.readYAML(file)
+	case ".csv", ".tsv":
+		s.readTable(file)
+	default:
+		if !s.readRecording(ctx, file) {
+			s.readTable(file)
+		}
+	}
+	if recognised() == before {
+		s.readScenarios(file, true)
+	}
 }
 
 func (s *survey) readModel(file string) {

@@ -21,7 +21,7 @@ var (
 		".md": 1 << 20, ".yaml": 8 << 20, ".yml": 8 << 20, ".model": 256 << 20, ".json": 64 << 20, ".har": 64 << 20,
 		".jsonl": 256 << 20, ".ndjson": 256 << 20, ".csv": 256 << 20, ".tsv": 256 << 20,
 	}
-	promising = regexp.MustCompile(`(?i)case|ticket|label|eval|triage|predict|rule|workflow|transcript|trace|record|run|fixture|\.model$`)
+	promising = regexp.MustCompile(`(?i)case|ticket|label|eval|triage|predict|rule|workflow|transcript|trace|record|run|fixture|scenario|\.model$`)
 )
 
 func ending(file string) string { return strings.ToLower(path.Ext(file)) }
@@ -44,7 +44,11 @@ func (a *summary) list(ctx context.Context, repo repository) (files []string, wh
 			case ignored[name] || strings.HasPrefix(entry.Name(), ".") || slices.Contains(outputs, name):
 			case entry.IsDir() && !slices.Contains(vendored, strings.ToLower(entry.Name())):
 				queue = append(queue, name)
-			case !known || !entry.Type().IsRegular():
+			case !entry.Type().IsRegular():
+			case !known:
+				if isCode(name) || isPrompt(name) {
+					unlikely = append(unlikely, name)
+				}
 			case sizeOf(entry) > limit:
 				a.leftOut.addf("%s: not opened, since it is over %d MiB", name, limit>>20)
 			case promising.MatchString(name):
