@@ -5,13 +5,14 @@ import (
 	"cmp"
 	"embed"
 	"encoding/json"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"text/template"
 )
+
+const defaultModel = "gpt-4o-mini"
 
 //go:embed adapter.*.tmpl
 var adapterTemplates embed.FS
@@ -26,8 +27,13 @@ type adapter struct {
 	Framework, Source, Root, Module, Object string
 
 	// Without one, the adapter calls a model itself.
-	API, Model string
+	API, Model string // API may also be "echo" or "script", for promptfoo's providers of that kind
 	System     string // the file of the system prompt
+
+	// A promptfoo prompt, in which the turn's text fills Variable.
+	Prompt, PromptFile, Variable string
+	Several                      bool // PromptFile holds more prompts, after a line of ---
+	Chat                         bool // the prompt is a JSON list of messages
 }
 
 // frameworks says how to recognise an agent object: by an import, and an assignment at the top level.
@@ -54,9 +60,7 @@ func (s *survey) adapterNear(file string) adapter {
 	for _, src := range sources {
 		javaScript := slices.Contains([]string{".js", ".mjs", ".cjs"}, ending(src.path))
 		if (javaScript || ending(src.path) == ".py") && readsTurns.MatchString(src.code) && printsAnswer.MatchString(src.code) {
-			// An adapter that reports its own calls may use no model at all.
-			unrecorded := !slices.ContainsFunc(sources, func(s source) bool { return usesModel.MatchString(s.code) })
-			return adapter{file: src.path, javaScript: javaScript, unrecorded: unrecorded}
+			return adapter{file: src.path, javaScript: javaScript, unrecorded: !s.callsModel()}
 		}
 	}
 	for _, src := range sources {
@@ -64,7 +68,7 @@ func (s *survey) adapterNear(file string) adapter {
 			return a
 		}
 	}
-	a := adapter{javaScript: s.prefersJavaScript(), API: "openai", Model: "gpt-4o-mini"}
+	a := adapter{javaScript: s.prefersJavaScript(), API: "openai", Model: defaultModel}
 	mentions := func(word string) bool {
 		return slices.ContainsFunc(sources, func(s source) bool { return strings.Contains(strings.ToLower(s.code), word) })
 	}
@@ -75,6 +79,11 @@ func (s *survey) adapterNear(file string) adapter {
 		a.System = s.prompts[i]
 	}
 	return a
+}
+
+// callsModel reports whether any code seems to. If none does, a suite with model_calls would fail for lack of traffic.
+func (s *survey) callsModel() bool {
+	return slices.ContainsFunc(s.sources, func(src source) bool { return usesModel.MatchString(src.code) })
 }
 
 // agent finds the last agent object in a Python file: one that hands over to others is defined after them.
@@ -141,10 +150,7 @@ func (p *plan) writeAdapter(a adapter) (string, error) {
 	if a.javaScript {
 		extension = ".mjs"
 	}
-	file := "evalgate_adapter" + extension
-	for n := 2; exists(file); n++ {
-		file = fmt.Sprintf("evalgate_adapter_%d%s", n, extension)
-	}
+	file := freeName("evalgate_adapter", extension)
 	code, err := a.render("adapter" + extension + ".tmpl")
 	if err == nil {
 		err = create(file, code)
@@ -152,9 +158,12 @@ func (p *plan) writeAdapter(a adapter) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if p.adapters[a] = file; a.Framework != "" {
+	switch p.adapters[a] = file; {
+	case a.Framework != "":
 		p.wrote.addf("%s, which runs `%s` from %s (%s)", file, a.Object, a.Source, a.Framework)
-	} else {
+	case a.Variable != "":
+		p.wrote.addf("%s, which fills in the prompt and sends it to %s", file, cmp.Or(a.Model, a.Source, a.API))
+	default:
 		p.wrote.addf("%s, which sends each turn to %s", file, a.Model)
 		p.next.addf("Call your agent from `answer` in %s. Until then, the suite tests only the model.", file)
 	}
@@ -181,7 +190,7 @@ func (p *plan) addSubject(u *suite, a adapter) error {
 	if a.Framework != "" {
 		u.addf("  startup: 1m")
 	}
-	if a.Framework != "" || a.file != "" {
+	if a.Source != "" || a.file != "" {
 		p.next.once("In the workflow, install your agent's dependencies before the evalgate step. Its tools really run, so point them at test data.")
 	}
 	if a.unrecorded && a.Framework != "" {

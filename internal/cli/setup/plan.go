@@ -52,7 +52,7 @@ func (a *summary) writeConfig(ctx context.Context, repo repository) error {
 	err := p.proposeCases(trying)
 	p.proposeRecordings(trying)
 	if err = errors.Join(err, p.err, ctx.Err()); err == nil {
-		err = p.proposeScenarios()
+		err = errors.Join(p.proposeScenarios(), p.proposePromptfoo())
 	}
 	if err == nil && len(p.suites) == 0 {
 		err = p.proposeStarter(ctx)

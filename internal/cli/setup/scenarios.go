@@ -11,7 +11,10 @@ import (
 	"github.com/evalgate/evalgate/internal/text"
 )
 
-const maxScenarioSize = 8 << 20
+const (
+	maxScenarioSize = 8 << 20
+	requireAnswer   = `require: {answer_matches: '\S'} # some scenarios check nothing else yet: give them an expect or an assert`
+)
 
 var (
 	namedAsScenarios = regexp.MustCompile(`(?i)scenario|eval_?set`)
@@ -94,7 +97,7 @@ func (s *survey) scenariosOf(r *recording) *scenarioSet {
 // requireAnswers keeps the runs of a scenario without checks from failing as unchecked.
 func (set *scenarioSet) requireAnswers(u *suite) {
 	if slices.ContainsFunc(set.scenarios, func(s scenario.Scenario) bool { return !hasChecks(s) }) {
-		u.addf(`require: {answer_matches: '\S'} # some scenarios check nothing else yet: give them an expect or an assert`)
+		u.addf(requireAnswer)
 	}
 }
 

@@ -20,7 +20,7 @@ const configFile = "evalgate.yaml"
 
 // summary is what init prints, by heading.
 type summary struct {
-	found, leftOut, wrote, kept, next lines
+	found, leftOut, notConverted, wrote, kept, next lines
 }
 
 type lines []string
@@ -59,12 +59,14 @@ func (a *summary) print(out io.Writer) {
 	for _, part := range []struct {
 		heading string
 		lines   lines
-	}{{"Found", a.found}, {"Left out", a.leftOut}, {"Wrote", a.wrote}, {"Kept", a.kept}, {"Next", a.next}} {
+		most    int
+	}{{"Found", a.found, most}, {"Left out", a.leftOut, most}, {"Not carried over", a.notConverted, len(a.notConverted)},
+		{"Wrote", a.wrote, most}, {"Kept", a.kept, most}, {"Next", a.next, most}} {
 		if len(part.lines) > 0 {
 			fmt.Fprintln(out, part.heading)
 		}
 		for i, line := range part.lines {
-			if i == most {
+			if i == part.most {
 				fmt.Fprintf(out, "  and %d more\n", len(part.lines)-most)
 				break
 			}
@@ -77,6 +79,15 @@ func (a *summary) print(out io.Writer) {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+// freeName numbers a file's name if it is taken.
+func freeName(name, extension string) string {
+	file := name + extension
+	for n := 2; exists(file); n++ {
+		file = fmt.Sprintf("%s_%d%s", name, n, extension)
+	}
+	return file
 }
 
 // create writes a new file, and fails if the name is taken.

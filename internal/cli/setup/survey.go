@@ -13,6 +13,7 @@ import (
 	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/agent/graphdef"
 	"github.com/evalgate/evalgate/internal/agent/workflow"
+	"github.com/evalgate/evalgate/internal/cli/setup/promptfoo"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
 	"github.com/evalgate/evalgate/internal/yamlfile"
@@ -34,6 +35,7 @@ type survey struct {
 	scenarios  []*scenarioSet
 	sources    []source
 	prompts    []string
+	promptfoo  []string // its configs
 }
 
 type rulesFile struct {
@@ -74,7 +76,7 @@ func (a *summary) look(ctx context.Context, repo repository) *survey {
 			s.readData(ctx, file)
 		}
 	}
-	if len(s.recordings)+len(s.scenarios) > 0 {
+	if len(s.recordings)+len(s.scenarios)+len(s.promptfoo) > 0 {
 		s.readSources(ctx, files)
 	}
 	if !whole || ctx.Err() != nil {
@@ -85,6 +87,10 @@ func (a *summary) look(ctx context.Context, repo repository) *survey {
 
 // readData tries each kind of data that a file of that ending may hold.
 func (s *survey) readData(ctx context.Context, file string) {
+	if promptfoo.IsConfig(file) {
+		s.promptfoo = append(s.promptfoo, file)
+		return
+	}
 	if s.readScenarios(file, false) {
 		return
 	}
