@@ -22,6 +22,7 @@ const (
 // Tally gathers what the reports need from runs that are then let go.
 type Tally struct {
 	result.Tally
+	Coverage *check.Coverage // nil until a run is added
 	failures map[failureKey]*result.Failure
 	names    map[string]string // tools' names as the reports show them
 	traces   map[bool]int      // how many are kept, by whether they passed
@@ -61,6 +62,10 @@ func (t *Tally) Add(a *sample.Attempt) {
 	if a.Transcript == nil {
 		return
 	}
+	if t.Coverage == nil {
+		t.Coverage = check.NewCoverage()
+	}
+	t.Coverage.Add(a.Transcript, a.Verdict, t.shownName)
 	if t.wantsTrace(a.Passed()) {
 		t.addTrace(trace(a))
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/eval/internal/suite"
-	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/config/load"
 	"github.com/evalgate/evalgate/internal/diag"
@@ -121,59 +120,6 @@ func answersFromKey(s *suite.Suite) bool {
 	predictions, _ := s.Subject.Predictions.Files(s.Dir)
 	cases, _ := s.Cases.Files(s.Dir)
 	return slices.ContainsFunc(predictions, func(path string) bool { return slices.Contains(cases, path) })
-}
-
-func (e *edits) checks() error {
-	was, err := e.base.Terms()
-	if err != nil {
-		return err
-	}
-	now, err := e.head.Terms()
-	if err != nil {
-		return nil //nolint:nilerr // head's fault, which its evaluation reports
-	}
-	kept, byName := map[[2]string]bool{}, map[string]check.Term{}
-	for _, term := range now {
-		kept[[2]string{term.Name, term.Value}], byName[term.Name] = true, term
-	}
-	f := result.Finding{Kind: result.TestChange, Suite: e.head.Name, Place: e.head.Place}
-	var identity []string
-	named := map[string]bool{}
-	for _, term := range was {
-		if kept[[2]string{term.Name, term.Value}] {
-			continue
-		}
-		item := result.Item{ID: term.Name, Detail: "removed or rewritten"}
-		edited, stays := byName[term.Name]
-		if stays {
-			item.Detail, item.Place = "edited", edited.Place
-		}
-		if !named[term.Name] { // the order of a list is many terms under one name
-			named[term.Name] = true
-			addItem(&f, item)
-		}
-		identity = append(identity, term.Name, term.Value, edited.Value)
-	}
-	switch n := len(f.Items) + f.More; n {
-	case 0:
-		return nil
-	case 1:
-		f.Message, f.Place, f.Items = fmt.Sprintf("the %s was %s", strings.TrimPrefix(f.Items[0].ID, "the "), f.Items[0].Detail), cmp.Or(f.Items[0].Place, f.Place), nil
-	default:
-		f.Message = text.Count(n, "check") + " were edited or removed"
-	}
-	// What took their place is part of the change: rewriting it again is a later one.
-	had := map[string]bool{}
-	for _, term := range was {
-		had[term.Name] = true
-	}
-	for _, term := range now {
-		if !had[term.Name] {
-			identity = append(identity, term.Name, term.Value)
-		}
-	}
-	e.findings = append(e.findings, Identify(f, identity...))
-	return nil
 }
 
 func (e *edits) prices() error {

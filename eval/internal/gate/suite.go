@@ -67,6 +67,7 @@ func Suite(in Input) ([]result.Finding, error) {
 		row.Limits, row.Failed = append(row.Limits, wording(l)), row.Failed || crossed
 	}
 	j.preferBroken()
+	j.critical()
 	j.decisive()
 	j.noteResolution(limits)
 	return j.findings, j.errs.Err()

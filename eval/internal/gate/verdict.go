@@ -20,7 +20,9 @@ func Decide(r *result.Result, accepts func(result.Finding) bool) {
 	}
 	rank := func(f result.Finding) int {
 		i := slices.Index([]result.Kind{result.Errored, result.Regression, result.Limit, result.TestChange, result.NoBase}, f.Kind)
-		if f.Accepted {
+		if f.Critical {
+			i = -1
+		} else if f.Accepted {
 			i += 100
 		}
 		return i

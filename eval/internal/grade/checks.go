@@ -12,7 +12,6 @@ import (
 	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/agent/scenario"
-	"github.com/evalgate/evalgate/internal/agent/transcript"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
@@ -21,29 +20,41 @@ import (
 // explainedRuns is how many runs keep, beside the check that failed, what it found.
 const explainedRuns = 10_000
 
-// checks grades an agent's runs by the suite's workflow, assertions and expected calls.
+// checks grades an agent's runs by the workflow, assertions and expected calls of the suite and of its scenarios.
 type checks struct {
 	suite   *config.Suite
-	checker func() (*check.Checker, error)
-	base    func() (*check.Checker, error) // nil without a base
+	checker func() (compiled, error)
+	base    func() (compiled, error) // nil without a base
+}
+
+type compiled struct {
+	*check.Checker
+	scenarios []scenario.Scenario
+	formerIDs map[string]string // of the base: its id for each of head's scenarios
+}
+
+func compile(s *config.Suite) (compiled, error) {
+	scenarios, err := scenario.ReadChecks(s.Scenarios, s.Dir)
+	if err != nil {
+		return compiled{}, err
+	}
+	checker, err := scenario.Checker(s.Checks, s.Dir, scenarios)
+	return compiled{Checker: checker, scenarios: scenarios}, err
 }
 
 func newChecks(s, base *config.Suite) Grader {
 	if len(s.Transcripts)+len(s.Scenarios) == 0 {
 		return nil
 	}
-	compile := func(s *config.Suite) func() (*check.Checker, error) {
-		return sync.OnceValues(func() (*check.Checker, error) {
-			scenarios, err := scenario.Read(s.Scenarios, s.Dir)
-			if err != nil {
-				return nil, err
-			}
-			return scenario.Checker(s.Checks, s.Dir, scenarios)
-		})
-	}
-	c := &checks{suite: s, checker: compile(s)}
+	c := &checks{suite: s, checker: sync.OnceValues(func() (compiled, error) { return compile(s) })}
 	if base != nil {
-		c.base = compile(base)
+		c.base = sync.OnceValues(func() (compiled, error) {
+			was, err := compile(base)
+			if now, headErr := c.checker(); err == nil && headErr == nil {
+				was.formerIDs = now.FormerIDs(was.Checker)
+			}
+			return was, err
+		})
 	}
 	return c
 }
@@ -68,10 +79,12 @@ func (c *checks) Grade(_ context.Context, attempts []sample.Attempt) error {
 		a := &attempts[i]
 		against := a.Error
 		if against == "" {
-			a.Verdict, err = checker.Check(a.Transcript)
+			a.Verdict, err = checker.CheckAs(a.Transcript, scenarioID(a))
 			errs.Add(err)
 			against = countChecks(a)
-			a.Run.Excused = against != "" && c.passesBase(a.Transcript)
+			a.Run.Excused = against != "" && c.passesBase(a)
+		} else if partial, err := checker.CheckAs(a.Transcript, scenarioID(a)); err == nil {
+			countErrored(a.Run, partial)
 		}
 		if a.Scores = append(a.Scores, sample.PassFail(sample.Checks, against)); a.Transcript.Reward != nil {
 			a.Scores = append(a.Scores, sample.Score{Name: sample.Reward, Value: *a.Transcript.Reward})
@@ -80,15 +93,38 @@ func (c *checks) Grade(_ context.Context, attempts []sample.Attempt) error {
 	return errs.Err()
 }
 
+func scenarioID(a *sample.Attempt) string {
+	if a.Scenario == nil {
+		return ""
+	}
+	return a.Scenario.ID
+}
+
+// countErrored gives an errored run no credit for its expected calls, and holds against it a call that a critical check forbids.
+func countErrored(run *sample.Run, partial check.Verdict) {
+	if partial.Calls != nil {
+		run.Matching = &check.CallCounts{Expected: partial.Calls.Expected}
+	}
+	for _, c := range partial.Checks {
+		if c.Critical && c.Status == check.Failed && len(c.Calls) > 0 {
+			run.Critical = cmp.Or(run.Critical, sample.Shown(c.Text, 300)+": "+c.Actual)
+		}
+	}
+}
+
 // countChecks sums up an attempt's verdict, and says why it fails, if it does.
 func countChecks(a *sample.Attempt) (against string) {
 	run := a.Run
+	run.Matching = a.Verdict.Calls
 	for _, c := range a.Verdict.Checks {
 		decided := c.Status == check.Passed || c.Status == check.Failed
 		run.Decided += count(decided)
 		run.Verified += count(c.Written && decided)
 		run.Unverified += count(c.Written && c.Status == check.Unverified)
 		run.FalseClaims += count(c.FalseClaim)
+		if c.Critical && c.Status == check.Failed && run.Critical == "" {
+			run.Critical = sample.Shown(c.Text, 300) + ": " + c.Actual
+		}
 		if c.Status != check.Failed || run.Failed != "" {
 			continue
 		}
@@ -105,7 +141,7 @@ func countChecks(a *sample.Attempt) (against string) {
 	return cmp.Or(against, run.Failed)
 }
 
-func (c *checks) passesBase(run *transcript.Run) bool {
+func (c *checks) passesBase(a *sample.Attempt) bool {
 	if c.base == nil {
 		return false
 	}
@@ -113,7 +149,7 @@ func (c *checks) passesBase(run *transcript.Run) bool {
 	if err != nil {
 		return false
 	}
-	verdict, err := checker.Check(run)
+	verdict, err := checker.CheckAs(a.Transcript, checker.formerIDs[scenarioID(a)])
 	has := func(status check.Status) bool {
 		return slices.ContainsFunc(verdict.Checks, func(c check.Check) bool { return c.Status == status })
 	}
@@ -131,7 +167,7 @@ func (c *checks) Finish(r *result.Suite) error {
 	if err != nil {
 		return err
 	}
-	c.addMissing(r, checker.Tasks())
+	c.addMissing(r, checker)
 	r.TaskCount = r.Samples.Tasks().Len()
 	if first := r.Tally.FirstNote; first != nil {
 		r.Notef("The checks may not see every call of %s. At %s %s.", text.Count(r.Tally.Noted, "run"), first.Place, first.Actual)

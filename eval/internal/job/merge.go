@@ -114,6 +114,7 @@ func join(head *suite.Suite, parts []*result.Suite) (*result.Suite, error) {
 	var tallies []*result.Tally
 	for _, part := range parts {
 		s.Cases, s.OwnTimings, tallies = s.Cases+part.Cases, s.OwnTimings || part.OwnTimings, append(tallies, part.Tally)
+		s.Coverage = s.Coverage.Merge(part.Coverage)
 		for _, note := range part.Notes {
 			s.Notef("%s", note)
 		}

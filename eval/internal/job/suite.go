@@ -44,7 +44,7 @@ func (j *job) gateSuite(ctx context.Context, head *suite.Suite, refs *references
 	switch listing := cmp.Or(ref.baseline, ref.listing); {
 	case ref.baseline != nil && s.NotEvaluated == "":
 		diff = compare.Suites(ref.baseline, s, options)
-		changes = gate.TestChanges(head, s, diff)
+		changes = append(gate.TestChanges(head, s, diff), gate.IdleChecks(head, ref.baseline, s, diff)...)
 		if ref.listing != nil {
 			// A stored baseline may be older than the base, whose newer cases and demands count too.
 			changes = append(changes, gate.TestChanges(head, s, compare.Tests(compare.Beyond(ref.listing.Samples, ref.baseline.Samples), s.Samples, options))...)

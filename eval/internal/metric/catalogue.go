@@ -16,6 +16,9 @@ const (
 	MeanReward         = sample.Reward
 	PassHat            = "pass_hat_" // followed by k
 	PassAt             = "pass_at_"  // followed by k
+	CallPrecision      = "call_precision"
+	CallRecall         = "call_recall"
+	CallF1             = "call_f1"
 	VerifiedShare      = "verified_share"
 	RouteCoverage      = "route_coverage"
 	FalseClaims        = "false_claims"
@@ -53,6 +56,9 @@ var catalogue = slices.Concat([]Metric{
 	{Name: PassRate, Title: "pass rate", HigherIsBetter: true, Score: sample.Checks, ByScore: true, Needs: "runs", Measure: meanScore(sample.Checks)},
 	{Name: MeanReward, Title: "mean reward", Unit: Number, HigherIsBetter: true, Score: sample.Reward, Needs: "runs", Measure: mean{of: perSample(success)}},
 }, byK(PassHat, "pass^", allSucceed), byK(PassAt, "pass@", anySucceeds), []Metric{
+	{Name: CallPrecision, Title: "call precision", HigherIsBetter: true, Score: sample.Checks, Needs: "expected calls, and a run that makes a call", Measure: ofCalls(1, 0)},
+	{Name: CallRecall, Title: "call recall", HigherIsBetter: true, Score: sample.Checks, Needs: "an expected call", Measure: ofCalls(0, 1)},
+	{Name: CallF1, Title: "call F1", HigherIsBetter: true, Score: sample.Checks, Needs: "an expected call", Measure: ofCalls(0.5, 0.5)},
 	{Name: VerifiedShare, Title: "assertions verified", HigherIsBetter: true, Score: sample.Checks,
 		Needs: "a run that reaches a written assertion", Measure: mean{of: perSample(verified), share: true}},
 	{Name: RouteCoverage, Title: "branches covered", HigherIsBetter: true, Score: sample.Checks, Needs: "a workflow graph"},

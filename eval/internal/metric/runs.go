@@ -15,6 +15,17 @@ func verified(s *sample.Sample) (float64, float64) {
 	return float64(s.Run.Verified), float64(s.Run.Verified + s.Run.Unverified)
 }
 
+// ofCalls divides the matched calls by a mix of those made and those expected: precision, recall or, half and half, F1.
+func ofCalls(made, expected float64) mean {
+	return mean{share: true, of: perSample(func(s *sample.Sample) (float64, float64) {
+		m := s.Run.Matching
+		if m == nil {
+			return 0, 0
+		}
+		return float64(m.Matched), float64(made*float64(m.Made)) + float64(expected*float64(m.Expected))
+	})}
+}
+
 func tokens(s *sample.Sample) (float64, float64) {
 	if s.Error != "" {
 		return 0, 0

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/internal/agent/check"
 )
 
 // stored is a sample as results.json has it, under "outcomes" or, for an agent, "runs".
@@ -28,16 +29,18 @@ type stored struct {
 	Trained     bool            `json:"trained"`
 
 	// Of a run.
-	Task        string   `json:"task"`
-	Failed      string   `json:"failed"`
-	Passed      bool     `json:"passed"`
-	Decided     int32    `json:"decided"`
-	Verified    int32    `json:"verified"`
-	Unverified  int32    `json:"unverified"`
-	FalseClaims int32    `json:"false_claims"`
-	Calls       int32    `json:"calls"`
-	Reward      *float64 `json:"reward"`
-	Tokens      *float64 `json:"tokens"`
+	Task           string            `json:"task"`
+	Failed         string            `json:"failed"`
+	Passed         bool              `json:"passed"`
+	Decided        int32             `json:"decided"`
+	Verified       int32             `json:"verified"`
+	Unverified     int32             `json:"unverified"`
+	FalseClaims    int32             `json:"false_claims"`
+	Calls          int32             `json:"calls"`
+	Matching       *check.CallCounts `json:"matching"`
+	FailedCritical string            `json:"failed_critical"`
+	Reward         *float64          `json:"reward"`
+	Tokens         *float64          `json:"tokens"`
 }
 
 // decoder reads samples, and keeps one copy of each decision.
@@ -59,7 +62,8 @@ func (d *decoder) decode(in *json.Decoder, isRun bool) (*sample.Attempt, error) 
 	a.Output = sample.Output{Got: s.Got, Error: s.Error, Why: s.Why, LatencyMS: s.LatencyMS, CostUSD: s.CostUSD, Trained: s.Trained, Scores: a.Scores[:0]}
 	if isRun {
 		a.ID, a.Why = s.Task, ""
-		a.Run = &sample.Run{Calls: s.Calls, Decided: s.Decided, Verified: s.Verified, Unverified: s.Unverified, FalseClaims: s.FalseClaims, Failed: s.Failed, Tokens: s.Tokens}
+		a.Run = &sample.Run{Calls: s.Calls, Decided: s.Decided, Verified: s.Verified, Unverified: s.Unverified, FalseClaims: s.FalseClaims, Failed: s.Failed, Tokens: s.Tokens,
+			Matching: s.Matching, Critical: s.FailedCritical}
 		checks := sample.Score{Name: sample.Checks, Why: cmp.Or(s.Error, s.Why, s.Failed)}
 		if s.Passed {
 			checks.Value = 1

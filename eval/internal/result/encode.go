@@ -2,6 +2,7 @@ package result
 
 import (
 	"encoding/json"
+	"fmt"
 	"strconv"
 	"unicode/utf8"
 
@@ -69,6 +70,12 @@ func (e *encoder) run(s *sample.Sample) {
 	e.count(`,"unverified":`, s.Run.Unverified)
 	e.count(`,"false_claims":`, s.Run.FalseClaims)
 	e.b = strconv.AppendInt(append(e.b, `,"calls":`...), int64(s.Run.Calls), 10)
+	if m := s.Run.Matching; m != nil {
+		e.b = fmt.Appendf(e.b, `,"matching":{"expected":%d,"made":%d,"matched":%d}`, m.Expected, m.Made, m.Matched)
+	}
+	if !e.baseline {
+		e.text(`,"failed_critical":`, s.Run.Critical)
+	}
 	if reward, recorded := s.Score(sample.Reward); recorded {
 		e.number(`,"reward":`, &reward.Value)
 	}

@@ -84,6 +84,7 @@ type Finding struct {
 	Items    []Item     `json:"items,omitempty"` // the first cases concerned
 	More     int        `json:"more,omitempty"`  // how many further ones there are
 	Accepted bool       `json:"accepted,omitempty"`
+	Critical bool       `json:"critical,omitempty"` // of a critical assertion or scenario; it leads the reasons
 }
 
 // Item names a case or task within a finding.

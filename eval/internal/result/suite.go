@@ -7,6 +7,7 @@ import (
 
 	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
 )
@@ -91,6 +92,8 @@ type Suite struct {
 	Failures  []Failure `json:"failures,omitempty"` // failed checks, commonest first, then unverified ones
 	Tools     []Tool    `json:"tools,omitempty"`    // most called first
 	Graph     *Graph    `json:"graph,omitempty"`
+	// Coverage is what the checks had to test, for a later comparison.
+	Coverage *check.Coverage `json:"coverage,omitempty"`
 	// Traces show the first runs step by step, failed ones first. They are not stored.
 	Traces []Trace `json:"-"`
 

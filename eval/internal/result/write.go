@@ -31,7 +31,7 @@ func (r *Result) WriteBaseline(w io.Writer) error {
 		})
 		lean.Suites = append(lean.Suites, &Suite{
 			Name: s.Name, Kind: s.Kind, Subject: s.Subject, Varies: s.Varies, NotEvaluated: s.NotEvaluated, OwnTimings: s.OwnTimings,
-			Cases: s.Cases, Errors: s.Errors, Metrics: metrics, Samples: s.Samples,
+			Cases: s.Cases, Errors: s.Errors, Metrics: metrics, Samples: s.Samples, Coverage: s.Coverage,
 		})
 	}
 	return lean.write(w, true)

@@ -24,7 +24,7 @@ type Attempt struct {
 	Source     cases.Case         // the case as read; zero for a recording
 	Vector     []int8             // of the text, for a built-in model with embeddings
 	Labels     []string           // the answer of a multi-label model; Got has it as a JSON list
-	Scenario   *scenario.Scenario // nil unless the agent is run on one
+	Scenario   *scenario.Scenario // nil unless the run is a trial of one
 	Transcript *transcript.Run    // nil unless the subject is an agent
 	Verdict    check.Verdict      // of the checks on Transcript
 	Unpriced   []string           // the models in Transcript that have no price

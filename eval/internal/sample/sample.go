@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
 )
@@ -59,14 +60,16 @@ type Output struct {
 // Run counts what an agent did in one trial, and what the checks found.
 type Run struct {
 	Calls       int32
-	Decided     int32 // checks of any kind that passed or failed
-	Verified    int32 // written assertions that did
+	Matching    *check.CallCounts // nil if no calls are expected
+	Decided     int32             // checks of any kind that passed or failed
+	Verified    int32             // written assertions that did
 	Unverified  int32
 	FalseClaims int32
 	// Excused means that the run fails only checks that the base did not have.
-	Excused bool
-	Failed  string // the first check that failed, without what it found
-	Tokens  *float64
+	Excused  bool
+	Failed   string // the first check that failed, without what it found
+	Critical string // the first critical check that failed, with what it found
+	Tokens   *float64
 }
 
 // Answers reports whether the subject gave that label.

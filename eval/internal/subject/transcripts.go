@@ -20,7 +20,7 @@ import (
 type transcripts struct{ *config.Suite }
 
 func (t transcripts) Describe() Description {
-	d := Description{Kind: result.OfTranscripts, HasTrials: true, CaseFiles: t.Transcripts}
+	d := Description{Kind: result.OfTranscripts, HasTrials: true, CaseFiles: t.Transcripts, Files: t.Scenarios}
 	if len(t.Replay) > 0 {
 		d.Outside = "it replays against a command"
 	}
@@ -32,7 +32,7 @@ func (t transcripts) Cases(ctx context.Context, _ *Env) Batches {
 		b := newBatcher(64, yield)
 		files, err := t.Transcripts.Files(t.Dir)
 		b.fail(err)
-		ordinals := map[string]int{}
+		ordinals, scenarios := map[string]int{}, t.scenarioIndex()
 		for run, err := range transcript.ReadAll(files, transcript.Options{TaskKey: t.Task, Stop: ctx.Done()}) {
 			if err == nil && t.Task != "" && run.Task == "" {
 				err = run.Place.Errorf("this run has no %q, which the suite's `task` names", t.Task)
@@ -47,6 +47,7 @@ func (t transcripts) Cases(ctx context.Context, _ *Env) Batches {
 				a := b.next(size)
 				a.Transcript, a.Run = run, &sample.Run{}
 				a.ID, a.File, a.Line = t.taskName(run, ordinals[run.Place.File]), run.Place.File, int32(run.Place.Line)
+				b.fail(matchScenario(a, scenarios))
 			}
 			if !b.more() {
 				return

@@ -112,7 +112,7 @@ func (s *Suite) Evaluate(ctx context.Context, o Options) (*result.Suite, error) 
 	if err := parallel.InOrder(ctx, stream.Batches, work, keep); err != nil {
 		return r, err
 	}
-	r.Cases, r.Tally = r.Samples.Len(), &tally.Tally
+	r.Cases, r.Tally, r.Coverage = r.Samples.Len(), &tally.Tally, tally.Coverage
 	errs.Add(s.CheckIDs(r))
 	return r, errs.Err()
 }

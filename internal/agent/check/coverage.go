@@ -64,10 +64,13 @@ func (c *Coverage) Add(run *transcript.Run, v Verdict, shown func(string) string
 	}
 }
 
-// Merge adds the coverage of other runs, which may be nil.
-func (c *Coverage) Merge(other *Coverage) {
+// Merge adds the coverage of other runs, and returns the sum. Either may be nil.
+func (c *Coverage) Merge(other *Coverage) *Coverage {
 	if other == nil {
-		return
+		return c
+	}
+	if c == nil {
+		c = NewCoverage()
 	}
 	for _, pair := range [][2]map[string]int{{c.Passed, other.Passed}, {c.Failed, other.Failed}, {c.Vacuous, other.Vacuous}} {
 		for key, n := range pair[1] {
@@ -77,6 +80,7 @@ func (c *Coverage) Merge(other *Coverage) {
 	for name, offered := range other.Tools {
 		c.Tools[name] = c.Tools[name] || offered
 	}
+	return c
 }
 
 // Idle is a check that tests nothing in any run, though it did on the base.

@@ -76,6 +76,7 @@ func (t *task) gradeTurns(r *recording, v *Verdict) error {
 		if i == len(runs) {
 			reached := newCheck(t.Place, "the run has every turn of its scenario")
 			v.Checks = append(v.Checks, reached.failIfFound(text.Count(len(t.turns), "turn"), "the run ended after "+text.Count(i, "turn")))
+			counts = counts.plus(unmade(t.turns[i:]))
 			break
 		}
 		var found Verdict
@@ -97,6 +98,16 @@ func (t *task) gradeTurns(r *recording, v *Verdict) error {
 	}
 	v.Calls = cmp.Or(counts, v.Calls)
 	return nil
+}
+
+// unmade counts the expected calls of turns that a run never got to.
+func unmade(turns []parts) (counts *CallCounts) {
+	for _, p := range slices.Concat(turns...) {
+		if e, ok := p.(*expectation); ok && e.inline != nil {
+			counts = counts.plus(&CallCounts{Expected: len(e.inline.calls)})
+		}
+	}
+	return counts
 }
 
 // splitTurns gives each turn its own prompt, calls and answer, and the messages so far.
