@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/scripttest"
 )
 
@@ -114,9 +115,9 @@ func everything(bad bool) *sample.Store {
 		task, trial := i/MaxK, i%MaxK
 		spent, passes := float64(1+task), !bad || task%2 == 0 && trial == 0
 		a := sample.Attempt{ID: fmt.Sprint(task), Case: sample.Case{Label: fmt.Sprint(task % 4), MaxPriority: 1}}
-		a.Got, a.Decision, a.Run = a.Label, &sample.Decision{Priority: 1}, &sample.Run{Calls: 1, Verified: 1}
+		a.Got, a.Decision, a.Run = a.Label, &sample.Decision{Priority: 1}, &sample.Run{Calls: 1, Verified: 1, Matching: &check.CallCounts{Expected: 1, Made: 1, Matched: 1}}
 		if bad {
-			spent, a.Got, a.Run = 100*spent, "other", &sample.Run{Calls: 9, Unverified: 1, FalseClaims: 1}
+			spent, a.Got, a.Run = 100*spent, "other", &sample.Run{Calls: 9, Unverified: 1, FalseClaims: 1, Matching: &check.CallCounts{Expected: 2, Made: 9, Matched: 1}}
 		}
 		a.LatencyMS, a.CostUSD, a.Run.Tokens = &spent, &spent, &spent
 		a.Scores = []sample.Score{score(sample.Label, !bad), score(sample.Priority, !bad), score(sample.Checks, passes)}

@@ -90,7 +90,8 @@ func blameOf(s *result.Suite, open []result.Finding) blame {
 		return slices.ContainsFunc(open, func(f result.Finding) bool { return f.Kind == kind })
 	}
 	belowFloor := slices.ContainsFunc(s.Rows, func(r result.Row) bool { return r.Failed && metric.Named(r.Metric).HigherIsBetter })
-	return blame{found(result.Errored), found(result.Regression), found(result.Limit) && belowFloor}
+	critical := slices.ContainsFunc(open, func(f result.Finding) bool { return f.Critical })
+	return blame{found(result.Errored), found(result.Regression), found(result.Limit) && belowFloor || critical}
 }
 
 // judge marks a test that fails. One that the gate tolerates is skipped: it is neither a pass nor a reason to fail.
