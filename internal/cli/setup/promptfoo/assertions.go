@@ -124,9 +124,9 @@ func condition(kind string, value any) (string, error) {
 	case "javascript", "python", "ruby", "fn", "eval", "file", "webhook":
 		return "", errors.New("it is code; rewrite it under `assert`, or as a `command` grader")
 	case "cost":
-		return "", errors.New("limit `cost_per_run_usd` under `gate` instead")
+		return "", errors.New("set a limit on `cost_per_run_usd` under `gate` instead")
 	case "latency":
-		return "", errors.New("limit `latency_p95_ms` under `gate` instead")
+		return "", errors.New("set a limit on `latency_p95_ms` under `gate` instead")
 	}
 	return "", errors.New("no check or grader means the same")
 }

@@ -32,8 +32,9 @@ type Config struct {
 	// Lost has a line, with its place, for each thing that was not carried over.
 	Lost []string
 
-	root yamlfile.Node
-	dir  string
+	root   yamlfile.Node
+	dir    string
+	listed map[string]bool
 }
 
 var configName = regexp.MustCompile(`(^|/)promptfooconfig[^/]*\.(ya?ml|json)$`)
@@ -47,7 +48,7 @@ func Read(file string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{root: root, dir: path.Dir(file)}
+	c := &Config{root: root, dir: path.Dir(file), listed: map[string]bool{}}
 	c.readPrompt()
 	c.readProvider()
 	for _, key := range []string{"redteam", "derivedMetrics", "extensions"} {
@@ -61,8 +62,8 @@ func Read(file string) (*Config, error) {
 
 func (c *Config) lose(at yamlfile.Node, format string, args ...any) {
 	line := fmt.Sprintf("%s:%d: %s", filepath.ToSlash(at.File), at.Line, fmt.Sprintf(format, args...))
-	if !slices.Contains(c.Lost[max(0, len(c.Lost)-100):], line) { // a default is met again in every test
-		c.Lost = append(c.Lost, line)
+	if !c.listed[line] { // a default is met again in every test
+		c.Lost, c.listed[line] = append(c.Lost, line), true
 	}
 }
 

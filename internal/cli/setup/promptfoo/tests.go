@@ -1,6 +1,10 @@
 package promptfoo
 
 import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
 	"maps"
 	"path"
 	"regexp"
@@ -105,8 +109,10 @@ func (c *Config) load(n yamlfile.Node, what string) []yamlfile.Node {
 					continue
 				}
 				items = append(items, c.list(root)...)
-			case ".csv", ".jsonl":
-				items = append(items, c.rows(item, file)...)
+			case ".csv":
+				items = append(items, c.sheet(item, file)...)
+			case ".jsonl":
+				items = append(items, c.lines(item, file)...)
 			default:
 				c.lose(item, "%s: %s is not YAML, JSON or CSV", what, file)
 			}
@@ -115,7 +121,34 @@ func (c *Config) load(n yamlfile.Node, what string) []yamlfile.Node {
 	return items
 }
 
-func (c *Config) rows(at yamlfile.Node, file string) []yamlfile.Node {
+// sheet gives each row as a mapping. The readers of cases would not do: they find the header by the columns that they know.
+func (c *Config) sheet(at yamlfile.Node, file string) []yamlfile.Node {
+	content, err := text.ReadFile(file, yamlfile.MaxSize)
+	reader := csv.NewReader(bytes.NewReader(content))
+	reader.LazyQuotes, reader.TrimLeadingSpace = true, true
+	var header, cells []string
+	if err == nil {
+		header, err = reader.Read()
+	}
+	var rows []yamlfile.Node
+	for err == nil {
+		if cells, err = reader.Read(); err != nil {
+			break
+		}
+		line, _ := reader.FieldPos(0)
+		row := &yaml.Node{Kind: yaml.MappingNode, Line: line}
+		for i, cell := range cells {
+			row.Content = append(row.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: strings.TrimSpace(header[i])}, &yaml.Node{Kind: yaml.ScalarNode, Value: cell, Line: line})
+		}
+		rows = append(rows, yamlfile.Node{Node: row, File: file})
+	}
+	if !errors.Is(err, io.EOF) {
+		c.lose(at, "the rest of the tests in %s: %v", file, err)
+	}
+	return rows
+}
+
+func (c *Config) lines(at yamlfile.Node, file string) []yamlfile.Node {
 	var rows []yamlfile.Node
 	for row, err := range datafile.ReadFile(file, datafile.Spec{}) {
 		var n yamlfile.Node
@@ -219,8 +252,8 @@ func (c *Config) value(n yamlfile.Node) (v any, ok bool) {
 	return nil, false
 }
 
-// typedCell splits a sheet's assertion, such as "similar(0.8): Hello". Its types have a hyphen or are listed.
-var typedCell = regexp.MustCompile(`(?s)^([a-z]+(?:-[a-z0-9]+)+|i?contains|equals|regex|similar|javascript|python|ruby|fn|eval|grade|file|factuality|levenshtein|latency|cost|perplexity|classifier|webhook|moderation|bleu|gleu|meteor)(?:\(([\d.]+)\))?(?::(.*))?$`)
+// typedCell splits a sheet's assertion, such as "similar(0.8): Hello". Any other cell is the expected answer.
+var typedCell = regexp.MustCompile(`(?s)^((?:not|is|i?contains|starts|llm|model|context|answer|rouge|g|select|perplexity|finish|tool|word)(?:-[a-z0-9]+)+|i?contains|equals|regex|similar|javascript|python|ruby|fn|eval|grade|file|factuality|levenshtein|latency|cost|perplexity|classifier|webhook|moderation|bleu|gleu|meteor)(?:\(([\d.]+)\))?(?::(.*))?$`)
 
 // readRow reads a row of a sheet, in which every column is a variable unless its name starts with __.
 func (c *Config) readRow(row yamlfile.Node) test {
@@ -229,9 +262,11 @@ func (c *Config) readRow(row yamlfile.Node) test {
 		switch name := p.Key.Value; {
 		case name == "__description":
 			t.description = p.Value.Value
+		case strings.HasPrefix(name, "__") && strings.TrimSpace(p.Value.Value) == "":
 		case strings.HasPrefix(name, "__expected"):
-			a := assertion{at: p.Value, kind: "equals", value: p.Value.Value}
-			if m := typedCell.FindStringSubmatch(p.Value.Value); m != nil && (strings.Contains(m[0], ":") || m[2] != "" || strings.HasPrefix(m[1], "is-") || strings.HasPrefix(m[1], "contains-")) {
+			cell := strings.TrimSpace(p.Value.Value)
+			a := assertion{at: p.Value, kind: "equals", value: cell}
+			if m := typedCell.FindStringSubmatch(cell); m != nil && (strings.Contains(m[0], ":") || m[2] != "" || strings.HasPrefix(m[1], "is-") || strings.HasPrefix(m[1], "contains-")) {
 				a.kind, a.threshold, a.value = strings.Replace(m[1], "grade", "llm-rubric", 1), m[2], strings.TrimSpace(m[3])
 			}
 			t.assertions = append(t.assertions, a)
