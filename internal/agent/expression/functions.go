@@ -80,7 +80,11 @@ var functions = sync.OnceValue(func() map[string]function {
 			if err := ev.weigh(a[0]); err != nil {
 				return nil, err
 			}
-			return Decode([]byte(Text(a[0])))
+			v, err := Decode([]byte(Text(a[0])))
+			if err != nil {
+				return nil, fmt.Errorf("%s, which is not JSON", describe(a[1].(string), a[0]))
+			}
+			return v, nil
 		},
 	}
 })
