@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/sample"
@@ -67,10 +68,17 @@ func tooLate(c *sample.Case, o *sample.Output) string {
 
 func (expected) Finish(r *result.Suite) error {
 	var trained, unlabelled, limited int
+	var numeric *sample.Sample
 	routed := false
 	for s := range r.Samples.All {
 		trained, unlabelled, limited = trained+int(count(s.Trained)), unlabelled+int(count(s.Label == "")), limited+int(count(s.MaxPriority > 0))
 		routed = routed || s.Decision != nil
+		if numeric == nil && sameNumber(s.Label, s.Got) {
+			numeric = s
+		}
+	}
+	if numeric != nil {
+		r.Notef("The label %q and the answer %q are the same number, but labels are compared as text, so that counts as wrong. Write both in the same way.", numeric.Label, numeric.Got)
 	}
 	if trained > 0 {
 		r.Notef("The model was trained on %s, so its accuracy here overstates what it will do on new tickets.", r.Part(trained))
@@ -82,6 +90,16 @@ func (expected) Finish(r *result.Suite) error {
 		r.Notef("There is a `max_priority` on %s, but the subject gives no priority. Add `rules` to the suite to check it.", r.Part(limited))
 	}
 	return nil
+}
+
+// sameNumber reports whether two different texts are one number, as 1 and 1.0 are after a trip through a data frame.
+func sameNumber(a, b string) bool {
+	if a == b || a == "" || a[0] > '9' { // most labels are words, which cost an error each to parse
+		return false
+	}
+	x, errA := strconv.ParseFloat(a, 64)
+	y, errB := strconv.ParseFloat(b, 64)
+	return errA == nil && errB == nil && x == y
 }
 
 func count(holds bool) int32 {

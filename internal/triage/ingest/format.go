@@ -43,13 +43,13 @@ func (r *reader) readStream(name string, in io.Reader) error {
 		return diag.File(r.name, err)
 	}
 	start, ext := strings.TrimSpace(string(peeked)), filepath.Ext(name)
-	// A sheet keeps line feeds within its cells, so its first line decides.
-	if first, _, more := strings.Cut(start, "\n"); strings.Contains(strings.TrimSpace(first), "\r") && (!more || ext == ".csv" || ext == ".tsv") && r.Format != "text" {
-		return r.foreign(r.at(1).Errorf("the lines end in a lone carriage return (the old Macintosh format); save the file with ordinary line ends"))
-	}
 	format := r.Format
 	if format == "" {
 		format = recognise(name, start)
+	}
+	// A sheet keeps line feeds within its cells, so its first line decides.
+	if first, _, more := strings.Cut(start, "\n"); strings.Contains(strings.TrimSpace(first), "\r") && (!more || ext == ".csv" || ext == ".tsv") && format != "binary" && r.Format != "text" {
+		return r.foreign(r.at(1).Errorf("the lines end in a lone carriage return (the old Macintosh format); save the file with ordinary line ends"))
 	}
 	switch {
 	case format == "mail" || format == "mbox":
@@ -83,7 +83,7 @@ func recognise(name, start string) string {
 	lines = lines[:min(len(lines), 200)]
 	head, _, _ := strings.Cut(strings.ReplaceAll(start, "\r", ""), "\n\n")
 	switch {
-	case ext == ".eml":
+	case ext == ".eml" && !text.IsBinary([]byte(head[:min(len(head), 512)])):
 		return "mail"
 	case ext == ".mbox", strings.HasPrefix(start, "From ") && mailHeaders().MatchString(head):
 		return "mbox"
