@@ -36,7 +36,7 @@ func (s *Suite) validate() error {
 		errs.Add(s.validateScenarios())
 	case len(s.Transcripts) > 0:
 		for _, name := range written(key{"columns", s.Columns != cases.Columns{}}, key{"labelled", s.Labelled != nil},
-			key{"subject", s.Subject != nil}, key{"rules", s.Rules != ""}, key{"inputs", s.Inputs != nil}, key{"cache", s.Cache != ""}) {
+			key{"subject", s.Subject != nil}, key{"rules", s.Rules != ""}, key{"cache", s.Cache != ""}) {
 			errs.Add(s.Place.Errorf("`%s` is only valid with `cases`, and this suite has `transcripts`; remove it", name))
 		}
 		if s.Trials.Set() && s.Trials.Value < 1 {

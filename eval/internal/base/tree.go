@@ -131,6 +131,11 @@ func (t *Tree) Plain(message string) string {
 	return strings.NewReplacer(t.root+string(filepath.Separator), "", filepath.ToSlash(t.root)+"/", "").Replace(message)
 }
 
+// Name gives a path in the work tree as git names it.
+func (t *Tree) Name(path string) string {
+	return filepath.ToSlash(strings.TrimPrefix(path, t.repo+string(filepath.Separator)))
+}
+
 // DeletedYAML lists the commit's YAML files that the work tree no longer has, as paths in the copy.
 func (t *Tree) DeletedYAML(ctx context.Context) ([]string, error) {
 	had, err := t.git(ctx, "ls-files", "-z", "--full-name", "--", ":/*.yaml", ":/*.yml")

@@ -33,6 +33,7 @@ func Loosened(base, head *suite.Suite) ([]result.Finding, error) {
 	e.limits()
 	e.settings()
 	e.subject()
+	e.inputs()
 	err := errors.Join(e.checks(), e.prices())
 	return e.findings, err
 }

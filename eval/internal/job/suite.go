@@ -32,6 +32,9 @@ func (j *job) gateSuite(ctx context.Context, head *suite.Suite, refs *references
 	if err == nil && ref.was != nil {
 		err = noteRecordings(s, ref.was.Suite, head.Suite)
 	}
+	if err == nil {
+		err = refs.checkStale(ctx, head, ref, s)
+	}
 	if err != nil {
 		j.errs.Add(err)
 		s = head.Blank()

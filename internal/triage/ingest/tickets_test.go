@@ -130,7 +130,7 @@ func TestAValidReplacementCharacterIsText(t *testing.T) {
 }
 
 func TestABinaryFileIsCalledThat(t *testing.T) {
-	for _, name := range []string{"t.csv", "t.json", "t.txt"} {
+	for _, name := range []string{"t.csv", "t.json", "t.txt", "t.eml"} {
 		if r := read(t, name, "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR and more, much more"); len(r.faults) != 1 || !strings.Contains(r.faults[0], "is binary") {
 			t.Errorf("%s: got %+v", name, r)
 		}
