@@ -44,7 +44,7 @@ func (m *matching) exact() (expected, found string) {
 	b := batch{matching: m}
 	for i := range m.wanted {
 		if i == len(made) {
-			return m.describe(i), "the run ended after " + text.Count(len(made), "call")
+			return m.describe(i), fmt.Sprintf("the run ended after %s, without calling %s", text.Count(len(made), "call"), m.wanted[i].name)
 		}
 		w := &m.wanted[i]
 		if b.enter(made[i]); b.take(w, nil) {
@@ -56,7 +56,7 @@ func (m *matching) exact() (expected, found string) {
 			return m.describe(i), "the run made " + m.contrast(w, named[0])
 		}
 		m.wrong = []int{made[slices.IndexFunc(made, isFree)]}
-		return m.describe(i), "instead the run made " + m.show(m.wrong[0])
+		return m.describe(i), fmt.Sprintf("instead of %s, the run made %s", w.name, m.show(m.wrong[0]))
 	}
 	if len(made) > len(m.wanted) {
 		count := text.Count(len(made), "call")
@@ -88,7 +88,7 @@ func (m *matching) inOrder() (expected, found string) {
 		for _, call := range m.between(w.name, 0, b.from) {
 			if !taken[call] && m.fits(w, call) {
 				m.wrong = []int{call}
-				return m.describe(i), fmt.Sprintf("calls[%d] fits, but comes before %s", call, m.show(b.from+slices.Index(taken[b.from:], true)))
+				return m.describe(i), fmt.Sprintf("calls[%d] %s fits, but comes before %s", call, w.name, m.show(b.from+slices.Index(taken[b.from:], true)))
 			}
 		}
 		return m.describe(i), m.nearest(w, taken)
