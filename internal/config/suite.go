@@ -28,12 +28,13 @@ type Suite struct {
 	Inputs   Paths         `yaml:"inputs"`
 	Cache    string        `yaml:"cache"`
 
-	Scenarios   Paths            `yaml:"scenarios"`
-	Transcripts Paths            `yaml:"transcripts"`
-	Task        string           `yaml:"task"`
-	Trials      yamlfile.At[int] `yaml:"trials"`
-	Replay      []string         `yaml:"replay"`
-	Checks      check.Spec       `yaml:",inline"`
+	Scenarios   Paths               `yaml:"scenarios"`
+	Transcripts Paths               `yaml:"transcripts"`
+	Format      yamlfile.At[string] `yaml:"format"` // after Load, one of transcript.Formats, or empty
+	Task        string              `yaml:"task"`
+	Trials      yamlfile.At[int]    `yaml:"trials"`
+	Replay      []string            `yaml:"replay"`
+	Checks      check.Spec          `yaml:",inline"`
 
 	Place diag.Place
 	Dir   string // of the config: paths are relative to it

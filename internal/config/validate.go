@@ -1,6 +1,7 @@
 package config
 
 import (
+	"github.com/evalgate/evalgate/internal/agent/transcript"
 	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/diag"
 )
@@ -27,6 +28,9 @@ func (s *Suite) validate() error {
 	if s.Name == "" {
 		errs.Add(s.Place.Errorf("this suite has no `name`; give it one"))
 	}
+	if s.Format.Set() && len(s.Transcripts) == 0 {
+		errs.Add(s.Format.Place.Errorf("`format` is only valid with `transcripts`; remove it"))
+	}
 	switch {
 	case len(s.Cases) > 0 && len(s.Transcripts)+len(s.Scenarios) > 0:
 		errs.Add(s.Place.Errorf("`cases` cannot be combined with `transcripts` or `scenarios`; give each its own suite"))
@@ -41,6 +45,10 @@ func (s *Suite) validate() error {
 		}
 		if s.Trials.Set() && s.Trials.Value < 1 {
 			errs.Add(s.Trials.Place.Errorf("`trials` must be at least 1"))
+		}
+		format, err := transcript.ParseFormat(s.Format.Value)
+		if s.Format.Value = format; err != nil {
+			errs.Add(s.Format.Place.Errorf("%w", err))
 		}
 		if s.Replay != nil && len(s.Replay) == 0 {
 			errs.Add(s.Place.Errorf("`replay` needs the command that starts the server"))

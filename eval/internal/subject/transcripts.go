@@ -33,7 +33,7 @@ func (t transcripts) Cases(ctx context.Context, _ *Env) Batches {
 		files, err := t.Transcripts.Files(t.Dir)
 		b.fail(err)
 		ordinals, scenarios := map[string]int{}, t.scenarioIndex()
-		for run, err := range transcript.ReadAll(files, transcript.Options{TaskKey: t.Task, Stop: ctx.Done()}) {
+		for run, err := range transcript.ReadAll(files, transcript.Options{TaskKey: t.Task, Format: t.Format.Value, Stop: ctx.Done()}) {
 			if err == nil && t.Task != "" && run.Task == "" {
 				err = run.Place.Errorf("this run has no %q, which the suite's `task` names", t.Task)
 			}

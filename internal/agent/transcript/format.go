@@ -43,6 +43,7 @@ var formats = []format{
 	{formatCodex, codexReader{}},
 	{formatGeminiCLI, geminiCLIReader{}},
 	{formatLangSmith, langSmithReader{}},
+	{formatOpenAIAgents, openAIAgentsReader{}},
 	{formatADK, adkReader{}},
 	{formatLangChain, langChainReader{}},
 	{formatPydanticAI, pydanticAIReader{}},

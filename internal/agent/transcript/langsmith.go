@@ -70,6 +70,9 @@ func (f *finder) readLangSmithRun(t *trace, s *span, n *node) {
 		}
 	default:
 		t.outerPrompt.offer(plainText(inputs.Get("input", "question", "query")), when.start, true)
+		if first := inputs.Get("messages").First(); first.First().Str() == "user" && first.IsList() && len(first.Kids) == 2 { // a role and a text
+			t.outerPrompt.offer(&first.Kids[1], when.start, true)
+		}
 		t.outerAnswer.offer(plainText(outputs.Get("output", "answer", "result")), when.end, false)
 	}
 	// The service adds the counts to a run, and sums them in its parents. A file from the SDK has them in the outputs.

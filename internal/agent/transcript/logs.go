@@ -20,8 +20,11 @@ type logs struct {
 // maxGathered bounds the memory of scattered runs, none of which is known to be whole until the reading ends.
 var maxGathered = 1 << 30
 
-// recordBytes is about what a span or a call takes, besides its content.
-const recordBytes = 400
+// About what a run takes, and a span or a call in it, besides their content.
+const (
+	runBytes    = 1200
+	recordBytes = 400
+)
 
 type logKey struct {
 	format, id string
@@ -52,11 +55,12 @@ type logFile struct {
 func (f *finder) logged(n *node) bool {
 	f.taken++
 	if e := f.logs.last; e != nil {
-		f.logs.held, e.held = f.logs.held+e.size()-e.held, e.size()
+		size := runBytes + e.size()
+		f.logs.held, e.held = f.logs.held+size-e.held, size
 	}
 	if f.logs.isFull() {
 		f.refusal = diag.Place{File: f.path, Line: n.Line}.Errorf(
-			"the calls and results in spans and MCP logs pass the limit of %d MiB here; split the files over several suites", maxGathered>>20)
+			"spans and MCP logs are held in memory, and pass the limit of %d MiB here; split the files over several suites", maxGathered>>20)
 	}
 	return true
 }

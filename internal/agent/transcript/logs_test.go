@@ -28,7 +28,7 @@ func TestTooManySpansAreRefused(t *testing.T) {
 	for run, err := range Read(spansFile(t), Options{}) {
 		said = append(said, fmt.Sprint(run != nil, err))
 	}
-	if len(said) != 1 || !strings.Contains(said[0], "spans.jsonl:3: the calls and results in spans and MCP logs pass the limit of 1 MiB") {
+	if len(said) != 1 || !strings.Contains(said[0], "spans.jsonl:3: spans and MCP logs are held in memory, and pass the limit of 1 MiB") {
 		t.Errorf("got %q", said)
 	}
 }

@@ -80,3 +80,27 @@ func TestCountsAreThePackagesOwn(t *testing.T) {
 		})
 	}
 }
+
+func TestEveryFormatIsDocumented(t *testing.T) {
+	read := func(path string) string {
+		data, err := os.ReadFile("../../../" + path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(data)
+	}
+	page, schema := read("docs/transcripts.md"), read("schema/evalgate.schema.json")
+	if list := `["` + strings.Join(transcript.Formats(), `", "`) + `"]`; !strings.Contains(schema, list) {
+		t.Errorf("the schema's `format` lacks the list %s", list)
+	}
+	for _, name := range transcript.Formats() {
+		if !strings.Contains(page, "| `"+name+"` |") {
+			t.Errorf("the table of formats lacks %s", name)
+		}
+	}
+	for _, path := range packageFiles(t) {
+		if name := reportedFor(t, path).Package; !strings.Contains(page, name) {
+			t.Errorf("the table of formats does not name %s", name)
+		}
+	}
+}

@@ -86,7 +86,7 @@ func (c *tokenCounts) addPart(name string, v int64) bool {
 	case strings.Contains(name, "1h"):
 		c.write1h = max(c.write1h, v)
 	case strings.Contains(name, "cach"):
-		c.cacheApart = c.cacheApart || strings.HasPrefix(name, "cache") && !strings.HasPrefix(name, "cached") && strings.Contains(name, "input")
+		c.cacheApart = c.cacheApart || containsAny(name, "cachereadinput", "cachecreationinput", "cachewriteinput") && !strings.Contains(name, "details")
 		if containsAny(name, "creation", "write") {
 			c.write = max(c.write, v)
 		} else if containsAny(name, "read", "hit", "cached") {

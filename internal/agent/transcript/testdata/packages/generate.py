@@ -1,6 +1,7 @@
 """Writes the samples in this folder by running each package against a scripted model.
 
-    pip install google-adk langchain langchain-openai pydantic-ai-slim inspect-ai
+    pip install google-adk langchain langchain-openai pydantic-ai-slim inspect-ai \\
+        anthropic boto3 openai-agents openinference-instrumentation-langchain
     python generate.py
 
 The model looks up two orders at once, asks for a refund, which fails, and answers.
@@ -29,7 +30,10 @@ def refund(amount: int) -> dict:
 class Model(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        step = sum(m["role"] in ("assistant", "model") for m in request.get("messages") or request["contents"])
+        if "input" in request:
+            step = [0, None, 1, 2][sum(item.get("type") == "function_call" for item in request["input"])]
+        else:
+            step = sum(m["role"] in ("assistant", "model") for m in request.get("messages") or request["contents"])
         calls, tokens = STEPS[step], 100 * (step + 1)
         if "contents" in request:
             parts = [{"functionCall": {"name": n, "args": a}} for n, a in calls] or [{"text": ANSWER}]
@@ -37,6 +41,24 @@ class Model(BaseHTTPRequestHandler):
                      "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
                      "usageMetadata": {"promptTokenCount": tokens, "cachedContentTokenCount": 40, "candidatesTokenCount": 10,
                                        "thoughtsTokenCount": 20, "totalTokenCount": tokens + 30}}
+        elif "input" in request:
+            items = [{"type": "function_call", "id": f"fc_{step}{i}", "call_id": f"call_{step}{i}", "name": n, "arguments": json.dumps(a)}
+                     for i, (n, a) in enumerate(calls)]
+            text = {"type": "message", "id": "msg", "role": "assistant", "status": "completed",
+                    "content": [{"type": "output_text", "text": ANSWER, "annotations": []}]}
+            reply = {"id": f"resp_{step}", "object": "response", "created_at": 1767607200, "status": "completed", "model": "gpt-4o", "output": items or [text],
+                     "usage": {"input_tokens": tokens, "output_tokens": 30, "total_tokens": tokens + 30,
+                               "input_tokens_details": {"cached_tokens": 40, "cache_write_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 20}}}
+        elif self.path.endswith("/messages"):
+            blocks = [{"type": "tool_use", "id": f"toolu_{step}{i}", "name": n, "input": a} for i, (n, a) in enumerate(calls)]
+            reply = {"id": f"msg_{step}", "type": "message", "role": "assistant", "model": "claude-haiku-4-5",
+                     "content": blocks or [{"type": "text", "text": ANSWER}], "stop_reason": "tool_use" if calls else "end_turn",
+                     "usage": {"input_tokens": tokens - 40, "cache_read_input_tokens": 40, "output_tokens": 30}}
+        elif self.path.endswith("/converse"):
+            blocks = [{"toolUse": {"toolUseId": f"use_{step}{i}", "name": n, "input": a}} for i, (n, a) in enumerate(calls)]
+            reply = {"output": {"message": {"role": "assistant", "content": blocks or [{"text": ANSWER}]}},
+                     "stopReason": "tool_use" if calls else "end_turn", "metrics": {"latencyMs": 5},
+                     "usage": {"inputTokens": tokens - 40, "cacheReadInputTokens": 40, "outputTokens": 30, "totalTokens": tokens + 30}}
         else:
             message = {"role": "assistant", "content": None if calls else ANSWER}
             if calls:
@@ -61,6 +83,75 @@ def save(name, value):
 
 def want(name, package, tools, input, output, cache_read, **more):
     save(f"{name}.want.json", dict(package=f"{package} {version(package)}", tools=tools, input=input, output=output, cache_read=cache_read, **more))
+
+
+def converse(name, send, request, history, calls_of, turn):
+    """Logs each request with its response, as docs/transcripts.md advises. Returns the tools called and the responses."""
+    lines, tools, responses = [], [], []
+    while not responses or calls_of(responses[-1]):
+        responses.append(send(**request))
+        lines.append(json.dumps({"request": request, "response": responses[-1]}, separators=(",", ":"), default=lambda o: o.model_dump(mode="json")))
+        tools += [tool for _, tool in calls_of(responses[-1])]
+        request[history] += turn(responses[-1], [id for id, _ in calls_of(responses[-1])])
+    save(f"{name}.log.jsonl", "\n".join(lines))
+    return tools, responses
+
+
+def providers(url):
+    import anthropic, boto3, openai
+    user = {"role": "user", "content": PROMPT}
+    client = openai.OpenAI(base_url=url, api_key="none")
+    tools, got = converse("openai-chat", client.chat.completions.create, dict(model="gpt-4o", messages=[user]), "messages",
+                          lambda r: [(c.id, c.function.name) for c in r.choices[0].message.tool_calls or []],
+                          lambda r, ids: [r.choices[0].message] + [{"role": "tool", "tool_call_id": id, "content": "ok"} for id in ids])
+    want("openai-chat", "openai", tools, sum(r.usage.prompt_tokens for r in got), sum(r.usage.completion_tokens for r in got),
+         sum(r.usage.prompt_tokens_details.cached_tokens for r in got))
+    tools, got = converse("openai-responses", client.responses.create, dict(model="gpt-4o", input=[user]), "input",
+                          lambda r: [(c.call_id, c.name) for c in r.output if c.type == "function_call"],
+                          lambda r, ids: r.output + [{"type": "function_call_output", "call_id": id, "output": "ok"} for id in ids])
+    want("openai-responses", "openai", tools, sum(r.usage.input_tokens for r in got), sum(r.usage.output_tokens for r in got),
+         sum(r.usage.input_tokens_details.cached_tokens for r in got))
+    tools, got = converse("anthropic", anthropic.Anthropic(base_url=url, api_key="none").messages.create,
+                          dict(model="claude-haiku-4-5", max_tokens=99, messages=[user]), "messages",
+                          lambda r: [(b.id, b.name) for b in r.content if b.type == "tool_use"],
+                          lambda r, ids: [{"role": "assistant", "content": r.content},
+                                          {"role": "user", "content": [{"type": "tool_result", "tool_use_id": id, "content": "ok"} for id in ids]}])
+    cached = sum(r.usage.cache_read_input_tokens for r in got)
+    want("anthropic", "anthropic", tools, sum(r.usage.input_tokens for r in got) + cached, sum(r.usage.output_tokens for r in got), cached)
+    bedrock = boto3.client("bedrock-runtime", "us-east-1", endpoint_url=url, aws_access_key_id="none", aws_secret_access_key="none")
+    tools, got = converse("bedrock", bedrock.converse, dict(modelId="amazon.nova-lite-v1:0", messages=[{"role": "user", "content": [{"text": PROMPT}]}]), "messages",
+                          lambda r: [(b["toolUse"]["toolUseId"], b["toolUse"]["name"]) for b in r["output"]["message"]["content"] if "toolUse" in b],
+                          lambda r, ids: [r["output"]["message"], {"role": "user", "content": [{"toolResult": {"toolUseId": id, "content": [{"text": "ok"}]}} for id in ids]}])
+    total = lambda key: sum(r["usage"][key] for r in got)
+    want("bedrock", "boto3", tools, total("totalTokens") - total("outputTokens"), total("outputTokens"), total("cacheReadInputTokens"))
+
+
+def openai_agents(url):
+    import agents, openai
+    items = []
+
+    class Collect(agents.TracingProcessor):
+        on_trace_start = on_span_end = lambda _, item: items.append(item.export())
+        on_trace_end = on_span_start = shutdown = force_flush = lambda *_: None
+    agents.set_trace_processors([Collect()])  # in place of the one that uploads
+    client = openai.AsyncOpenAI(base_url=url, api_key="none")
+    for name, model in [("chat", agents.OpenAIChatCompletionsModel), ("responses", agents.OpenAIResponsesModel)]:
+        items.clear()
+        agent = agents.Agent(name="support", model=model("gpt-4o", client), tools=[agents.function_tool(get_order), agents.function_tool(refund)])
+        result = agents.Runner.run_sync(agent, PROMPT)
+        save(f"openai-agents.{name}.jsonl", "\n".join(json.dumps(item, separators=(",", ":")) for item in items))
+    usage = result.context_wrapper.usage
+    want("openai-agents", "openai-agents", [i.raw_item.name for i in result.new_items if i.type == "tool_call_item"],
+         usage.input_tokens, usage.output_tokens, usage.input_tokens_details.cached_tokens)
+
+
+def span_collector():
+    from opentelemetry.sdk.trace import TracerProvider
+    from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+    from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+    provider, spans = TracerProvider(), InMemorySpanExporter()
+    provider.add_span_processor(SimpleSpanProcessor(spans))
+    return provider, lambda: "\n".join(s.to_json(indent=None) for s in spans.get_finished_spans())
 
 
 def gemini_counts(usages):
@@ -114,30 +205,33 @@ def langchain(url):
     from langchain_core.load import dumpd
     from langchain_core.messages import messages_to_dict
     from langchain_openai import ChatOpenAI
-    counter = UsageMetadataCallbackHandler()
+    from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
+    from openinference.instrumentation.langchain import LangChainInstrumentor
+    counter, runs, (provider, spans) = UsageMetadataCallbackHandler(), RunCollectorCallbackHandler(), span_collector()
+    LangChainInstrumentor().instrument(tracer_provider=provider)
     agent = create_agent(ChatOpenAI(model="gpt-4o", base_url=url, api_key="none"), [get_order, refund])
-    messages = agent.invoke({"messages": [("user", PROMPT)]}, {"callbacks": [counter]})["messages"]
+    messages = agent.invoke({"messages": [("user", PROMPT)]}, {"callbacks": [counter, runs]})["messages"]
     save("langchain.to-dict.json", messages_to_dict(messages))
     save("langchain.dumpd.json", dumpd({"messages": messages}))
     save("langchain.model-dump.jsonl", "\n".join(m.model_dump_json() for m in messages))
     usage = counter.usage_metadata["gpt-4o"]
-    want("langchain", "langchain", [c["name"] for m in messages for c in getattr(m, "tool_calls", [])],
-         usage["input_tokens"], usage["output_tokens"], usage["input_token_details"]["cache_read"])
+    tree = lambda run: {**run.model_dump(exclude={"child_runs", "extra"}), "extra": {"metadata": run.metadata}, "child_runs": [tree(c) for c in run.child_runs]}
+    save("langsmith.run.json", json.dumps(tree(runs.traced_runs[0]), separators=(",", ":"), default=lambda o: o.model_dump() if hasattr(o, "model_dump") else str(o)))
+    save("openinference.spans.jsonl", spans())
+    for name, package in [("langchain", "langchain"), ("langsmith", "langsmith"), ("openinference", "openinference-instrumentation-langchain")]:
+        want(name, package, [c["name"] for m in messages for c in getattr(m, "tool_calls", [])],
+             usage["input_tokens"], usage["output_tokens"], usage["input_token_details"]["cache_read"])
 
 
 def pydantic_ai(url):
-    from opentelemetry.sdk.trace import TracerProvider
-    from opentelemetry.sdk.trace.export import SimpleSpanProcessor
-    from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
     from pydantic_ai import Agent, InstrumentationSettings
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai import OpenAIProvider
-    provider, spans = TracerProvider(), InMemorySpanExporter()
-    provider.add_span_processor(SimpleSpanProcessor(spans))
+    provider, spans = span_collector()
     Agent.instrument_all(InstrumentationSettings(tracer_provider=provider))
     result = Agent(OpenAIChatModel("gpt-4o", provider=OpenAIProvider(base_url=url, api_key="none")), tools=[get_order, refund]).run_sync(PROMPT)
     save("pydantic-ai.messages.json", result.all_messages_json().decode())
-    save("pydantic-ai.spans.jsonl", "\n".join(s.to_json(indent=None) for s in spans.get_finished_spans()))
+    save("pydantic-ai.spans.jsonl", spans())
     usage = result.usage
     want("pydantic-ai", "pydantic-ai-slim", [c.tool_name for m in result.all_messages() for c in getattr(m, "tool_calls", [])],
          usage.input_tokens, usage.output_tokens, usage.cache_read_tokens)
@@ -182,5 +276,5 @@ if __name__ == "__main__":
     server = HTTPServer(("127.0.0.1", 0), Model)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     os.chdir(tempfile.mkdtemp())
-    for name in sys.argv[1:] or ["gemini", "adk", "langchain", "pydantic_ai", "inspect", "node"]:
+    for name in sys.argv[1:] or ["providers", "openai_agents", "gemini", "adk", "langchain", "pydantic_ai", "inspect", "node"]:
         globals()[name](f"http://127.0.0.1:{server.server_port}")
