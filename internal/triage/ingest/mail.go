@@ -102,11 +102,12 @@ func (r *reader) takeMessage(raw []byte, line int) {
 			r.notice(Kept, line, "the time of arrival is taken as now: %w", err)
 		}
 	}
-	if m.unreadable != "" {
+	switch {
+	case m.unreadable != "":
 		r.notice(Kept, line, "this message goes to a human, because %s", m.unreadable)
-	} else if m.replaced {
+	case m.replaced:
 		r.notice(Kept, line, "some characters are not in the encoding that this message declares, and were replaced")
-	} else if m.guessed {
+	case m.guessed:
 		r.notice(Kept, line, "this message does not name the encoding of its text, which is not UTF-8 and was read as Windows-1252")
 	}
 	item.ReceivedAt = item.ReceivedAt.UTC()
