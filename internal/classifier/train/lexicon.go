@@ -15,6 +15,7 @@ func lexicon() (*weights.Lexicon, error) {
 	known := map[string]weights.Role{
 		"alarm": weights.Alarm, "negation": weights.Negation, "tense": weights.Tense, "condition": weights.Condition,
 		"setting": weights.Setting, "ongoing": weights.Ongoing, "boundary": weights.Boundary,
+		"ending": weights.Ending, "idiom": weights.Idiom, "system": weights.System, "everyday": weights.Everyday,
 	}
 	var families [][]string
 	var roles []weights.Role

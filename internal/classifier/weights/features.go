@@ -20,15 +20,18 @@ type Features struct {
 	part     part // being read
 	strength int  // of that part
 	sentence sentence
+	trouble  trouble
 }
 
 // Read replaces the features with those of text. The lexicon of a format 1 model
 // has no roles, and such a model reads a text as one run of words.
 func (f *Features) Read(text string, lexicon *Lexicon) {
 	f.Words, f.Terms, f.LateAlarms, f.sentence.first = f.Words[:0], f.Terms[:0], f.LateAlarms[:0], 0
+	f.trouble = trouble{}
 	f.seen.reset(len(text))
 	if lexicon.roles == nil || strings.IndexByte(text, '\n') < 0 {
 		f.readPassage(text, passage{0, len(text), body}, FullStrength, lexicon)
+		f.addGist()
 		return
 	}
 	f.passages = appendPassages(f.passages[:0], text)
@@ -40,6 +43,7 @@ func (f *Features) Read(text string, lexicon *Lexicon) {
 			}
 		}
 	}
+	f.addGist()
 }
 
 func (f *Features) readPassage(text string, p passage, strength int, lexicon *Lexicon) {

@@ -14,7 +14,7 @@ const (
 	relayTitle       // "Fwd: …", which is someone else's
 	quoted           // "> …"
 	forwarded        // all that follows "Forwarded message" or "Original Message"
-	signature        // all that follows "-- "
+	signature        // all that follows "-- ", or a rule in a reply
 	code             // a fenced block
 	boilerplate      // an issue template's comments, checklists, tables and <details>
 	parts
@@ -54,10 +54,10 @@ func appendPassages(all []passage, text string) []passage {
 		case isLetter(line[0]) && len(all) > 0 && !startsFolded(line, "begin forwarded"):
 		case line[0] == '>':
 			p = quoted
-		case line == "--":
-			p, rest = signature, signature
 		case isForwardLine(line):
 			p, rest = forwarded, forwarded
+		case line == "--" || len(all) > 0 && all[0].part == replyTitle && isRule(line):
+			p, rest = signature, signature
 		case line[0] == '|' || startsFolded(line, "- [x]") || strings.HasPrefix(line, "- [ ]"):
 			p = boilerplate
 		default:
@@ -113,6 +113,11 @@ func isForwardLine(line string) bool {
 	said := strings.TrimLeft(line, "- ")
 	return startsFolded(line, "begin forwarded message") ||
 		said != line && (startsFolded(said, "forwarded message") || startsFolded(said, "original message"))
+}
+
+// isRule reports whether a line is like those above a mailing list's footer.
+func isRule(line string) bool {
+	return strings.HasPrefix(line, "--------") || strings.HasPrefix(line, "________")
 }
 
 func startsFolded(s, prefix string) bool {

@@ -1,7 +1,7 @@
 package weights
 
-// Role is what a family does in a sentence. Models store these numbers.
-type Role uint8
+// Role is what a family does in a text. Models store these numbers.
+type Role uint16
 
 // An Alarm names trouble, such as "down". The other roles are cues, which
 // say whether the trouble is real and present.
@@ -10,9 +10,13 @@ const (
 	Negation       // "not down": covers the next few words of its clause
 	Tense          // "was down", "will be down": likewise
 	Condition      // "if the site is down": covers the rest of its sentence
-	Setting        // "resolved", "last month", "a drill": covers its whole sentence
+	Setting        // "last month", "a drill": covers its sentence, or from the title the whole text
+	Ending         // "resolved": a Setting that also covers the sentences before it
 	Ongoing        // "still down": overrules every cue of its sentence but a Negation
 	Boundary       // "but": ends what a Negation, Tense or Condition covers
+	Idiom          // "come down": the words in it are no Alarm
+	System         // "server": something whose trouble is a ticket
+	Everyday       // "lunch": something whose trouble is not
 )
 
 // cueReach is the number of words that a Negation or Tense covers.
@@ -25,6 +29,8 @@ type sentence struct {
 	near, nearAt       int // the last Negation or Tense, and the index of its last word
 	negates, ongoing   bool
 	condition, setting int
+	ends               bool // the setting is an Ending
+	roles              Role // all that it has
 }
 
 type alarm struct {
@@ -35,6 +41,7 @@ type alarm struct {
 
 // note records a family that has a role, and that spans the words from first to last.
 func (s *sentence) note(role Role, family, first, last int) {
+	s.roles |= role
 	covered := s.near != 0 && first > s.nearAt && first <= s.nearAt+cueReach
 	if role&Alarm != 0 {
 		a := alarm{family: family, cue: s.condition, first: first, last: last}
@@ -43,15 +50,20 @@ func (s *sentence) note(role Role, family, first, last int) {
 		}
 		s.alarms = append(s.alarms, a)
 	}
+	isSetting := role&(Setting|Ending) != 0
 	switch {
+	case role&Idiom != 0:
+		for i := len(s.alarms) - 1; i >= 0 && s.alarms[i].first >= first; i-- {
+			s.alarms[i].cue, s.alarms[i].negated = family, true
+		}
 	case role&Negation != 0, role&Tense != 0 && (!covered || !s.negates):
 		s.near, s.nearAt, s.negates = family, last, role&Negation != 0
 	case role&Condition != 0:
 		s.condition = family
-	case role&Ongoing != 0, role&Setting != 0 && covered && s.negates: // "not resolved"
+	case role&Ongoing != 0, isSetting && covered && s.negates: // "not resolved"
 		s.ongoing = true
-	case role&Setting != 0 && s.setting == 0:
-		s.setting = family
+	case isSetting && s.setting == 0:
+		s.setting, s.ends = family, role&Ending != 0 && s.condition == 0
 	case role&Boundary != 0:
 		s.near = 0
 		if role&Alarm == 0 {
@@ -60,12 +72,29 @@ func (s *sentence) note(role Role, family, first, last int) {
 	}
 }
 
+// trouble sums up the alarms of the sender's own sentences.
+type trouble struct {
+	real, discounted alarm // the first that no cue covers, and the last that one does
+	titleSetting     int
+	roles            Role
+}
+
 // Span is the part text[Start:End] of a text.
 type Span struct{ Start, End int }
 
 // endSentence adds a term for each alarm with the cue that covers it, and starts a new sentence.
 func (f *Features) endSentence() {
-	s, present := &f.sentence, false
+	s, t, own, present := &f.sentence, &f.trouble, f.part.own(), false
+	switch {
+	case !own:
+	case s.ongoing:
+		t.titleSetting = 0
+	case f.part == title && s.setting != 0:
+		t.titleSetting = s.setting
+	case s.ends && t.real.family != 0:
+		t.discounted, t.real, f.LateAlarms = t.real, alarm{}, f.LateAlarms[:0]
+		t.discounted.cue = s.setting
+	}
 	for _, a := range s.alarms {
 		switch {
 		case a.negated:
@@ -73,13 +102,41 @@ func (f *Features) endSentence() {
 			a.cue = 0
 		case s.setting != 0:
 			a.cue = s.setting
+		case t.titleSetting != 0:
+			a.cue = t.titleSetting
 		}
-		present = present || a.cue == 0
+		switch present = present || a.cue == 0; {
+		case a.cue != 0 && (own || t.discounted.family == 0):
+			t.discounted = a
+		case a.cue == 0 && own && t.real.family == 0:
+			t.real = a
+		}
 		f.add(Scope, uint64(a.cue), a.first, a.last)
 		f.add(Scope, uint64(a.family<<8|a.cue), a.first, a.last)
 	}
-	if present && f.part.own() && s.first >= opening {
+	if own {
+		t.roles |= s.roles
+	}
+	if present && own && s.first >= opening {
 		f.LateAlarms = append(f.LateAlarms, Span{f.Words[s.first].Start, f.Words[len(f.Words)-1].End})
 	}
 	*s = sentence{first: len(f.Words), alarms: s.alarms[:0]}
+}
+
+// addGist adds what the alarms amount to. A sum of word weights cannot tell that
+// one "resolved" undoes five words for trouble, so this is one term for the whole text.
+func (f *Features) addGist() {
+	const everyday = 1 << 8 // above any family
+	t := &f.trouble
+	f.strength = FullStrength
+	a := t.real
+	if a.family == 0 {
+		a = t.discounted
+	}
+	if a.cue != 0 {
+		f.add(Gist, uint64(a.cue), a.first, a.last)
+	}
+	if a.family != 0 && t.roles&(System|Everyday) == Everyday {
+		f.add(Gist, everyday, a.first, a.last)
+	}
 }

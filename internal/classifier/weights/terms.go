@@ -18,6 +18,7 @@ const (
 	Scope           // a word for trouble, with the cue that negates or dates it
 	Title           // a word or family of the first line
 	Layout          // a part that the text has, such as a quotation
+	Gist            // why a text's words for trouble report none
 	Kinds
 )
 
