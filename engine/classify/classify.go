@@ -56,11 +56,7 @@ type prediction struct {
 }
 
 func (m *Model) predict(text string, v vector.Vector, ws *weights.Workspace) prediction {
-	whole := m.predictWhole(text, v, ws)
-	if late, found := m.lateEmergency(text, ws, whole); found {
-		return late
-	}
-	return whole
+	return m.checkEmergency(m.predictWhole(text, v, ws), ws)
 }
 
 func (m *Model) predictWhole(text string, v vector.Vector, ws *weights.Workspace) prediction {
@@ -71,7 +67,7 @@ func (m *Model) predictWhole(text string, v vector.Vector, ws *weights.Workspace
 		set.find(text, func(t term, _ string) {
 			ws.Scores[t.column] += t.weight
 			if t.column < len(w.Labels) && t.weight > 0 { // a team's own term is familiar in any language
-				ws.Known, ws.Coverage = true, 1
+				ws.Known, ws.Familiarity = true, weights.Familiar()
 			}
 		})
 	}
@@ -79,7 +75,7 @@ func (m *Model) predictWhole(text string, v vector.Vector, ws *weights.Workspace
 	p.label, p.urgency = w.Choose(ws)
 	if ws.Known {
 		c, scores := w.CalibrationOf(ws), ws.Scores[:len(w.Labels)]
-		p.confidence, p.outOfScope = c.Confidence(scores, p.label, ws.Coverage)
+		p.confidence, p.outOfScope = c.Confidence(scores, p.label, ws.Familiarity)
 		if c.Thresholds != nil {
 			p.set = c.LabelSet(scores, p.label)
 			p.confidence *= c.OthersRight(scores, p.set)

@@ -8,29 +8,49 @@ import (
 )
 
 const (
-	critical       = "critical"
-	maxLateAlarms  = 3   // the sentences of one text that get a second look
-	clearEmergency = 0.9 // the confidence that such a sentence needs to decide
+	critical      = "critical"
+	maxLateAlarms = 3 // the sentences of one text that get a second look
+
+	// The confidences that such a sentence needs to cast doubt on the answer, and to replace it.
+	likelyEmergency, clearEmergency = 0.5, 0.9
 )
 
-// lateEmergency looks for an emergency that the rest of a text drowns out, as in a
-// postscript. It classifies each late sentence that reports trouble on its own. The
-// confidence is the mean of that sentence's and the whole text's in the same category.
-func (m *Model) lateEmergency(text string, ws *weights.Workspace, whole prediction) (prediction, bool) {
-	late := ws.LateAlarms()
-	if len(late) == 0 || whole.urgency < 0 || m.isCritical(whole) || !slices.ContainsFunc(m.weights.Urgencies, isCritical) {
-		return prediction{}, false
+// checkEmergency takes a second look where a mistake costs most. A critical answer keeps only
+// half its confidence if the text discounts its own trouble, so that a human decides on the page.
+func (m *Model) checkEmergency(whole prediction, ws *weights.Workspace) prediction {
+	switch reading := ws.Reading(); {
+	case whole.urgency < 0:
+	case m.isCritical(whole):
+		if reading.Discounted {
+			whole.confidence /= 2
+		}
+	case len(reading.LateAlarms) > 0 && slices.ContainsFunc(m.weights.Urgencies, isCritical):
+		return m.lateEmergency(whole, ws)
 	}
+	return whole
+}
+
+// lateEmergency looks for an emergency that the rest of a text drowns out, as in a postscript.
+// It classifies each late sentence that reports trouble on its own. A clear emergency gives the
+// answer, with the mean of its own confidence and the whole text's in that category. In an issue
+// it only lowers the confidence: there, such a sentence usually describes a bug.
+func (m *Model) lateEmergency(whole prediction, ws *weights.Workspace) prediction {
 	alone := workspaces.Get().(*weights.Workspace)
 	defer workspaces.Put(alone)
-	for _, span := range slices.Backward(late[max(0, len(late)-maxLateAlarms):]) {
-		if p := m.predictWhole(text[span.Start:span.End], nil, alone); m.isCritical(p) && p.confidence >= clearEmergency {
-			inWhole, _ := m.weights.CalibrationOf(ws).Confidence(ws.Scores[:len(m.weights.Labels)], p.label, ws.Coverage)
+	reading, doubt := ws.Reading(), 0.0
+	for _, span := range slices.Backward(reading.LateAlarms[max(0, len(reading.LateAlarms)-maxLateAlarms):]) {
+		switch p := m.predictWhole(whole.text[span.Start:span.End], nil, alone); {
+		case !m.isCritical(p) || p.confidence < likelyEmergency || alone.Reading().Discounted:
+		case p.confidence >= clearEmergency && !reading.Formatted:
+			inWhole, _ := m.weights.CalibrationOf(ws).Confidence(ws.Scores[:len(m.weights.Labels)], p.label, ws.Familiarity)
 			p.confidence = (p.confidence + inWhole) / 2
-			return p, true
+			return p
+		case p.label != whole.label:
+			doubt = max(doubt, p.confidence)
 		}
 	}
-	return prediction{}, false
+	whole.confidence *= 1 - doubt
+	return whole
 }
 
 func (m *Model) isCritical(p prediction) bool { return isCritical(m.weights.Urgencies[p.urgency]) }

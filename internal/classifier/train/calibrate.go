@@ -10,12 +10,14 @@ import (
 const (
 	floorQuantile    = 0.005 // of the right answers' scores
 	coverageQuantile = 0.05  // of all the texts' shares of known words
+	phrasingQuantile = 0.15  // of their shares of known pairs
 	// maxCoverage leaves room for a name or a typo, even if no training case had one.
 	maxCoverage = 0.85
 )
 
 // calibrate learns from held-out predictions what familiar text looks like, and then
-// finds the sharpness at which the mean confidence equals the accuracy.
+// finds the sharpness at which the mean confidence equals the accuracy. The mean is weighted
+// towards the confident answers, because those are acted on with no human.
 // One made-up miss keeps a small set with no misses from claiming certainty.
 func (t *trainer) calibrate(predictions []prediction) weights.Calibration {
 	c := weights.Calibration{None: t.none}
@@ -26,7 +28,7 @@ func (t *trainer) calibrate(predictions []prediction) weights.Calibration {
 		}
 	}
 	var scores []int64
-	var coverages []float64
+	var coverages, phrasings []float64
 	answered := 0.0
 	for _, p := range predictions {
 		if p.scores == nil {
@@ -34,7 +36,7 @@ func (t *trainer) calibrate(predictions []prediction) weights.Calibration {
 		}
 		answered++
 		if !t.isNone(p.label) {
-			coverages = append(coverages, p.coverage)
+			coverages, phrasings = append(coverages, p.familiarity.Coverage), append(phrasings, p.familiarity.Phrasing)
 		}
 		if p.right() {
 			scores = append(scores, p.scores[p.gotLabel])
@@ -44,16 +46,20 @@ func (t *trainer) calibrate(predictions []prediction) weights.Calibration {
 		// A right answer is rarely this weak, and one that scores above 0 is plainly inside its label.
 		c.Floor = new(min(quantile(scores, floorQuantile), 0))
 		c.Coverage = min(quantile(coverages, coverageQuantile), maxCoverage)
+		c.Phrasing = quantile(phrasings, phrasingQuantile)
 	}
-	target := float64(len(scores)) * answered / (answered + 1)
 	low, high := 0.5, 32.5
 	for range 12 {
 		c.Sharpness = (low + high) / 2
-		sum := 0.0
+		excess := 0.0
 		for _, p := range predictions {
-			sum += p.confidence(&c)
+			confidence, hit := p.confidence(&c), 0.0
+			if p.right() {
+				hit = answered / (answered + 1)
+			}
+			excess += float64(float64(confidence*confidence) * (confidence - hit))
 		}
-		if sum < target {
+		if excess < 0 {
 			low = c.Sharpness
 		} else {
 			high = c.Sharpness

@@ -89,7 +89,7 @@ func (t *trainer) mixVectors(ctx context.Context, start *weights.Embeddings, exa
 	}
 	scores := make([]weights.VectorScores, len(predictions))
 	for i, p := range predictions {
-		scores[i] = models[p.fold].Score(p.centred, words.Trust(p.scores != nil, p.coverage))
+		scores[i] = models[p.fold].Score(p.centred, words.Trust(p.scores != nil, p.familiarity.Coverage))
 	}
 	mix := func(share float64) []prediction {
 		mixed := make([]prediction, len(predictions))

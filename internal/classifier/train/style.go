@@ -27,7 +27,7 @@ func styles() []style {
 var termEmphasis = [weights.Kinds]float64{
 	weights.Word: 0.9, weights.Phrase: 0.7, weights.Near: 0.3, weights.Family: 0.7,
 	weights.FamilyPair: 0.4, weights.Opening: 0.6, weights.Mark: 0.5,
-	weights.Scope: 1.2, weights.Title: 0.5, weights.Layout: 0.7, weights.Gist: 2,
+	weights.Scope: 1.2, weights.Title: 1, weights.Layout: 1.5, weights.Gist: 2,
 }
 
 const (

@@ -17,7 +17,7 @@ type prediction struct {
 	gotLabel, gotUrgency int
 	set                  []int   // all the labels that a multi-label model gave, once it is calibrated
 	scores               []int64 // the labels'; none if the text held no known evidence
-	coverage             float64
+	familiarity          weights.Familiarity
 
 	// For mixing in vectors afterwards.
 	columns []int64          // every column's score
@@ -25,7 +25,7 @@ type prediction struct {
 }
 
 func newPrediction(e example, header *weights.Weights, ws *weights.Workspace) prediction {
-	p := prediction{example: e, coverage: ws.Coverage, columns: slices.Clone(ws.Scores), header: header}
+	p := prediction{example: e, familiarity: ws.Familiarity, columns: slices.Clone(ws.Scores), header: header}
 	if p.gotLabel, p.gotUrgency = header.Choose(ws); ws.Known {
 		p.scores = p.columns[:len(header.Labels)]
 	}
@@ -41,7 +41,7 @@ func (t prediction) confidence(c *weights.Calibration) float64 {
 	if t.scores == nil {
 		return 0
 	}
-	confidence, _ := c.Confidence(t.scores, t.gotLabel, t.coverage)
+	confidence, _ := c.Confidence(t.scores, t.gotLabel, t.familiarity)
 	return float64(confidence * c.OthersRight(t.scores, t.set))
 }
 
@@ -123,7 +123,7 @@ func (t *trainer) loss(predictions []prediction) (sum float64) {
 	for _, p := range predictions {
 		likelihood := 0.0
 		if p.scores != nil {
-			likelihood, _ = c.Confidence(p.scores, p.label, 1)
+			likelihood, _ = c.Confidence(p.scores, p.label, weights.Familiar())
 		}
 		sum += min(most, -ln(max(likelihood, 1e-9)))
 	}

@@ -9,6 +9,15 @@ import (
 // any other label, but is never given as an answer.
 const None = "(none)"
 
+// Familiarity is how much of a text training saw.
+type Familiarity struct {
+	Coverage float64 // the share of the sender's words, counting those that have a family
+	Phrasing float64 // the share of its pairs of neighbouring words
+}
+
+// Familiar returns the Familiarity that lowers no confidence.
+func Familiar() Familiarity { return Familiarity{1, 1} }
+
 // Calibration turns scores into a confidence. Format 1 has only a Sharpness.
 type Calibration struct {
 	Sharpness float64 `json:"sharpness"` // the inverse temperature of the softmax
@@ -19,6 +28,9 @@ type Calibration struct {
 	Floor *int64 `json:"floor,omitempty"`
 	// Coverage is a share of known words that nearly all those texts reach.
 	Coverage float64 `json:"coverage,omitempty"`
+	// Phrasing is a share of known pairs that most of them reach. Below it, Sharpness falls in
+	// proportion: on text in another style, the same lead in score is right less often.
+	Phrasing float64 `json:"phrasing,omitempty"`
 	// Thresholds, in a multi-label model, has for each label the score from which it is given beside the best one.
 	Thresholds []int64 `json:"thresholds,omitempty"`
 }
@@ -43,15 +55,19 @@ func (c *Calibration) Best(scores []int64) int {
 	return best
 }
 
-// Confidence returns the probability that label is right, given all the labels' scores and the
-// share of the text's words that are known. outOfScope means that "none of these" is more likely.
-func (c *Calibration) Confidence(scores []int64, label int, coverage float64) (confidence float64, outOfScope bool) {
+// Confidence returns the probability that label is right, given all the labels'
+// scores. outOfScope means that "none of these" is more likely.
+func (c *Calibration) Confidence(scores []int64, label int, f Familiarity) (confidence float64, outOfScope bool) {
+	sharpness := c.Sharpness
+	if f.Phrasing < c.Phrasing {
+		sharpness *= f.Phrasing / c.Phrasing
+	}
 	top := slices.Max(scores)
 	if c.Floor != nil {
 		top = max(top, *c.Floor)
 	}
 	odds := func(score int64) float64 {
-		if gap := float64(float64(top-score) * (c.Sharpness / One)); gap < 16 {
+		if gap := float64(float64(top-score) * (sharpness / One)); gap < 16 {
 			return decay(gap)
 		}
 		return 0
@@ -71,7 +87,7 @@ func (c *Calibration) Confidence(scores []int64, label int, coverage float64) (c
 	}
 	sum = max(sum, math.SmallestNonzeroFloat64)
 	confidence, none = odds(scores[label])/sum, none/sum
-	if trust := c.Trust(true, coverage); trust < 1 {
+	if trust := c.Trust(true, f.Coverage); trust < 1 {
 		confidence, none = float64(confidence*trust), 1-float64((1-none)*trust)
 	}
 	return confidence, none > confidence

@@ -101,7 +101,7 @@ func (s VectorScores) Mix(ws *Workspace, labels int, share float64) {
 			ws.Scores[column] += int64(urgencyRatio * float64(score))
 		}
 	}
-	ws.Known, ws.Coverage, ws.vectorShare, ws.mixed = true, s.coverage, share, true
+	ws.Known, ws.Familiarity, ws.vectorShare, ws.mixed = true, Familiarity{s.coverage, 1}, share, true
 }
 
 // AddVector mixes a text's vector into its scores. It does nothing with a vector that does not fit the model, such as nil.

@@ -12,8 +12,7 @@ import (
 type Features struct {
 	Words []Token // the sender's own, then the rest
 	Terms []Term
-	// LateAlarms are the sender's sentences, after the opening, that report trouble as real and present.
-	LateAlarms []Span
+	Reading
 
 	seen     keySet
 	passages []passage
@@ -23,11 +22,19 @@ type Features struct {
 	trouble  trouble
 }
 
+// Reading is what a text's layout and cues say, apart from any weights.
+type Reading struct {
+	// LateAlarms are the sender's sentences, after the opening, that report trouble as real and present.
+	LateAlarms []Span
+	Discounted bool // its trouble is over, planned, a figure of speech, or about an everyday matter
+	Formatted  bool // it has headings or code, as an issue does
+}
+
 // Read replaces the features with those of text. The lexicon of a format 1 model
 // has no roles, and such a model reads a text as one run of words.
 func (f *Features) Read(text string, lexicon *Lexicon) {
-	f.Words, f.Terms, f.LateAlarms, f.sentence.first = f.Words[:0], f.Terms[:0], f.LateAlarms[:0], 0
-	f.trouble = trouble{}
+	f.Words, f.Terms, f.sentence.first = f.Words[:0], f.Terms[:0], 0
+	f.Reading, f.trouble = Reading{LateAlarms: f.LateAlarms[:0]}, trouble{}
 	f.seen.reset(len(text))
 	if lexicon.roles == nil || strings.IndexByte(text, '\n') < 0 {
 		f.readPassage(text, passage{0, len(text), body}, FullStrength, lexicon)
@@ -44,6 +51,10 @@ func (f *Features) Read(text string, lexicon *Lexicon) {
 		}
 	}
 	f.addGist()
+	if hasHeading(text) {
+		f.Formatted = true
+		f.add(Layout, uint64(heading), 0, 0)
+	}
 }
 
 func (f *Features) readPassage(text string, p passage, strength int, lexicon *Lexicon) {
@@ -59,7 +70,7 @@ func (f *Features) readPassage(text string, p passage, strength int, lexicon *Le
 		}
 		spelling, plain := hash(s.Word()), s.Word()[0] > '9' && s.Word()[len(s.Word())-1] > '9'
 		stem := hash(words.Stem(s.Word()))
-		f.Words = append(f.Words, Token{Start: s.Start, End: s.End, Stem: stem, family: stem})
+		f.Words = append(f.Words, Token{Start: s.Start, End: s.End, Stem: stem, spelling: spelling, family: stem})
 		if f.add(Word, spelling, at, at) {
 			f.Terms[len(f.Terms)-1].Prose = plain && p.part.own() && (gap == "" || gap[len(gap)-1] <= ' ')
 		}
@@ -73,6 +84,9 @@ func (f *Features) readPassage(text string, p passage, strength int, lexicon *Le
 		f.addPairs(clause, at)
 		if p.part == title {
 			f.add(Title, f.Words[at].family, at, at)
+			if at == clause { // "Add …", "How …"
+				f.add(Title, join(uint64(Opening), f.Words[at].family), at, at)
+			}
 		}
 	}
 	n := len(f.Words)
@@ -81,7 +95,7 @@ func (f *Features) readPassage(text string, p passage, strength int, lexicon *Le
 	}
 	f.endSentence()
 	if n > first && !p.part.own() {
-		f.strength = FullStrength
+		f.strength, f.Formatted = FullStrength, f.Formatted || p.part == code
 		f.add(Layout, uint64(p.part), 0, 0)
 	}
 }
@@ -112,15 +126,18 @@ func (f *Features) addFamilies(lexicon *Lexicon, clause, at int) {
 	var key uint64
 	for first := at; first >= clause && first > at-maxEntryWords; first-- {
 		key = join(key, f.Words[first].Stem)
-		families := lexicon.families(key)
-		if families != 0 {
-			f.Words[at].family = families & 0xff
-		}
-		for ; families != 0; families >>= 8 {
+		main := true
+		for families := lexicon.index.get(key); families != 0; families >>= 8 {
 			family := int(families & 0xff)
-			f.add(Family, uint64(family), first, at)
-			if family <= len(lexicon.roles) && family > 0 && lexicon.roles[family-1] != 0 {
-				f.sentence.note(lexicon.roles[family-1], family, first, at)
+			role := lexicon.role(family)
+			if role&exact != 0 && lexicon.index.get(spellingKey(f.Words[first:])) == 0 {
+				continue
+			}
+			if main {
+				f.Words[at].family, main = uint64(family), false
+			}
+			if f.add(Family, uint64(family), first, at); role != 0 {
+				f.sentence.note(role, family, first, at)
 			}
 		}
 	}

@@ -33,7 +33,7 @@ func FuzzDecode(f *testing.F) {
 		w.Score(text, ws)
 		label, _ := w.Choose(ws)
 		w.Credit(text, ws, label, func(string, float64) {})
-		if c, _ := w.Confidence(ws.Scores[:len(w.Labels)], label, ws.Coverage); math.IsNaN(c) || c < 0 || c > 1 {
+		if c, _ := w.Confidence(ws.Scores[:len(w.Labels)], label, ws.Familiarity); math.IsNaN(c) || c < 0 || c > 1 {
 			t.Fatalf("the confidence is %v", c)
 		}
 	})

@@ -17,12 +17,13 @@ const (
 	signature        // all that follows "-- ", or a rule in a reply
 	code             // a fenced block
 	boilerplate      // an issue template's comments, checklists, tables and <details>
+	heading          // a Markdown heading, as in an issue form; it is read as body
 	parts
 )
 
 // strengths puts the sender's own words before those that they only pass on.
 var strengths = [parts]uint8{
-	body: 14, title: FullStrength, replyTitle: 5, relayTitle: 5, quoted: 5, forwarded: 5, signature: 5, code: 6, boilerplate: 6,
+	body: 12, title: FullStrength, replyTitle: 5, relayTitle: 5, quoted: 5, forwarded: 5, signature: 5, code: 6, boilerplate: 6,
 }
 
 // own reports whether the sender wrote this part for this message.
@@ -113,6 +114,10 @@ func isForwardLine(line string) bool {
 	said := strings.TrimLeft(line, "- ")
 	return startsFolded(line, "begin forwarded message") ||
 		said != line && (startsFolded(said, "forwarded message") || startsFolded(said, "original message"))
+}
+
+func hasHeading(text string) bool {
+	return strings.Contains(text, "\n#") || strings.Contains(text, "\n**")
 }
 
 // isRule reports whether a line is like those above a mailing list's footer.

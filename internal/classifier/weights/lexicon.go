@@ -30,7 +30,9 @@ func NewLexicon(families [][]string, roles ...Role) (*Lexicon, error) {
 	for i, entries := range slices.Backward(families) {
 		for _, entry := range entries {
 			var stems []uint64
+			var tokens []Token
 			for s := words.Scan(entry); s.Next(); {
+				tokens = append(tokens, Token{spelling: hash(s.Word())})
 				stems = append(stems, hash(words.Stem(s.Word())))
 			}
 			if len(stems) == 0 || len(stems) > maxEntryWords {
@@ -42,6 +44,9 @@ func NewLexicon(families [][]string, roles ...Role) (*Lexicon, error) {
 			}
 			if family := uint32(i + 1); members[key]&0xff != family {
 				members[key] = members[key]<<8 | family
+			}
+			if i < len(roles) && roles[i]&exact != 0 {
+				members[spellingKey(tokens)] = uint32(i + 1)
 			}
 		}
 	}
@@ -60,4 +65,20 @@ func (l *Lexicon) buildIndex() {
 	}
 }
 
-func (l *Lexicon) families(key uint64) uint64 { return l.index.get(key) }
+// exact are the roles whose entries match only as they are spelt: "fixed" ends trouble, and "fix" does not.
+const exact = Setting | Ending
+
+func spellingKey(phrase []Token) uint64 {
+	key := uint64(exact)
+	for _, t := range phrase {
+		key = join(key, t.spelling)
+	}
+	return key
+}
+
+func (l *Lexicon) role(family int) Role {
+	if family < 1 || family > len(l.roles) {
+		return 0
+	}
+	return l.roles[family-1]
+}

@@ -14,7 +14,7 @@ const (
 	Ending         // "resolved": a Setting that also covers the sentences before it
 	Ongoing        // "still down": overrules every cue of its sentence but a Negation
 	Boundary       // "but": ends what a Negation, Tense or Condition covers
-	Idiom          // "come down": the words in it are no Alarm
+	Idiom          // "come down": the words in it are no Alarm; "get it fixed": nor an Ending
 	System         // "server": something whose trouble is a ticket
 	Everyday       // "lunch": something whose trouble is not
 )
@@ -29,6 +29,7 @@ type sentence struct {
 	near, nearAt       int // the last Negation or Tense, and the index of its last word
 	negates, ongoing   bool
 	condition, setting int
+	settingAt          int  // the index of its first word
 	ends               bool // the setting is an Ending
 	roles              Role // all that it has
 }
@@ -36,17 +37,21 @@ type sentence struct {
 type alarm struct {
 	family, cue int
 	negated     bool
+	firm        bool // the cue leaves little doubt, as "resolved" does and "was" does not
 	first, last int
 }
 
 // note records a family that has a role, and that spans the words from first to last.
 func (s *sentence) note(role Role, family, first, last int) {
 	s.roles |= role
-	covered := s.near != 0 && first > s.nearAt && first <= s.nearAt+cueReach
+	covered := s.near != 0 && first > s.nearAt && first <= s.nearAt+cueReach && role&Boundary == 0
 	if role&Alarm != 0 {
 		a := alarm{family: family, cue: s.condition, first: first, last: last}
 		if covered {
 			a.cue, a.negated = s.near, s.negates
+			if n := len(s.alarms) - 1; n >= 0 && s.alarms[n].family == s.near { // "nothing" is no alarm in "nothing leaked"
+				s.alarms[n].cue, s.alarms[n].negated = s.near, true
+			}
 		}
 		s.alarms = append(s.alarms, a)
 	}
@@ -55,6 +60,10 @@ func (s *sentence) note(role Role, family, first, last int) {
 	case role&Idiom != 0:
 		for i := len(s.alarms) - 1; i >= 0 && s.alarms[i].first >= first; i-- {
 			s.alarms[i].cue, s.alarms[i].negated = family, true
+			s.alarms[i].firm = true
+		}
+		if s.settingAt >= first {
+			s.setting, s.ends = 0, false
 		}
 	case role&Negation != 0, role&Tense != 0 && (!covered || !s.negates):
 		s.near, s.nearAt, s.negates = family, last, role&Negation != 0
@@ -63,7 +72,7 @@ func (s *sentence) note(role Role, family, first, last int) {
 	case role&Ongoing != 0, isSetting && covered && s.negates: // "not resolved"
 		s.ongoing = true
 	case isSetting && s.setting == 0:
-		s.setting, s.ends = family, role&Ending != 0 && s.condition == 0
+		s.setting, s.settingAt, s.ends = family, first, role&Ending != 0 && s.condition == 0
 	case role&Boundary != 0:
 		s.near = 0
 		if role&Alarm == 0 {
@@ -74,7 +83,7 @@ func (s *sentence) note(role Role, family, first, last int) {
 
 // trouble sums up the alarms of the sender's own sentences.
 type trouble struct {
-	real, discounted alarm // the first that no cue covers, and the last that one does
+	real, discounted alarm // the first that no cue covers, and one that a cue does
 	titleSetting     int
 	roles            Role
 }
@@ -93,7 +102,7 @@ func (f *Features) endSentence() {
 		t.titleSetting = s.setting
 	case s.ends && t.real.family != 0:
 		t.discounted, t.real, f.LateAlarms = t.real, alarm{}, f.LateAlarms[:0]
-		t.discounted.cue = s.setting
+		t.discounted.cue, t.discounted.firm = s.setting, true
 	}
 	for _, a := range s.alarms {
 		switch {
@@ -101,12 +110,12 @@ func (f *Features) endSentence() {
 		case s.ongoing:
 			a.cue = 0
 		case s.setting != 0:
-			a.cue = s.setting
+			a.cue, a.firm = s.setting, true
 		case t.titleSetting != 0:
-			a.cue = t.titleSetting
+			a.cue, a.firm = t.titleSetting, true
 		}
 		switch present = present || a.cue == 0; {
-		case a.cue != 0 && (own || t.discounted.family == 0):
+		case a.cue != 0 && (own && a.firm || t.discounted.family == 0):
 			t.discounted = a
 		case a.cue == 0 && own && t.real.family == 0:
 			t.real = a
@@ -133,10 +142,11 @@ func (f *Features) addGist() {
 	if a.family == 0 {
 		a = t.discounted
 	}
-	if a.cue != 0 {
+	if f.Discounted = a.firm; a.cue != 0 {
 		f.add(Gist, uint64(a.cue), a.first, a.last)
 	}
 	if a.family != 0 && t.roles&(System|Everyday) == Everyday {
+		f.Discounted = true
 		f.add(Gist, everyday, a.first, a.last)
 	}
 }

@@ -50,5 +50,6 @@ type Term struct {
 type Token struct {
 	Start, End int
 	Stem       uint64
+	spelling   uint64
 	family     uint64 // or the stem, for a word that has none
 }

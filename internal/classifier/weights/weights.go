@@ -44,8 +44,7 @@ type Weights struct {
 type Workspace struct {
 	Scores []int64 // by column, in units of One
 	Known  bool    // whether any word was evidence
-	// Coverage is the share of the sender's words that training saw, or that have a family.
-	Coverage float64
+	Familiarity
 
 	mixed       bool // the scores include a vector's
 	vectorShare float64
@@ -59,8 +58,8 @@ type Workspace struct {
 	warm     byte // keeps the compiler from dropping the reads that fill the cache
 }
 
-// LateAlarms returns the scored text's Features.LateAlarms.
-func (ws *Workspace) LateAlarms() []Span { return ws.features.LateAlarms }
+// Reading returns that of the scored text.
+func (ws *Workspace) Reading() Reading { return ws.features.Reading }
 
 // found is a row that counts for the term at that index of the features.
 type found struct {
@@ -111,6 +110,9 @@ func addCells(scores []int64, cells []byte, strength int64) {
 	}
 }
 
+// basePairs are known pairs that every text starts with: a few new ones say nothing of its style.
+const basePairs = 8 * FullStrength
+
 func (w *Weights) find(text string, ws *Workspace) {
 	ws.features.Read(text, w.Lexicon)
 	ws.found, ws.Known = ws.found[:0], false
@@ -118,6 +120,7 @@ func (w *Weights) find(text string, ws *Workspace) {
 	ws.rows = slices.Grow(ws.rows[:0], len(terms))[:len(terms)]
 	ws.warm = w.Rows.begin(terms, ws.rows)
 	total, prose, unknown := int64(BaseMass), 1, 0 // the extra word keeps one unknown name from deciding a short text
+	pairs, knownPairs := basePairs, basePairs
 	for i := range terms {
 		t := &terms[i]
 		mass, before := int64(w.Unknown[t.Kind]), len(ws.found)
@@ -126,6 +129,12 @@ func (w *Weights) find(text string, ws *Workspace) {
 		} else if t.Kind == Word && !w.findParts(text, ws, i) && t.Prose {
 			unknown++
 		}
+		if t.Kind == Phrase {
+			pairs += int(t.Strength)
+			if len(ws.found) > before {
+				knownPairs += int(t.Strength)
+			}
+		}
 		if t.Prose {
 			prose++
 		}
@@ -133,6 +142,7 @@ func (w *Weights) find(text string, ws *Workspace) {
 		total += mass * int64(t.Strength) * int64(t.Strength)
 	}
 	ws.Coverage = float64(prose-unknown) / float64(prose)
+	ws.Phrasing = float64(knownPairs) / float64(pairs)
 	ws.length = int64(math.Sqrt(float64(total)))
 }
 
