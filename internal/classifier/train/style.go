@@ -18,7 +18,7 @@ type style struct {
 func styles() []style {
 	return []style{
 		{name: "close", rarity: 1, contrast: 0.3, cost: 1.5},  // labels that differ in everyday words
-		{name: "varied", rarity: 4, contrast: 0.7, cost: 6},   // broad labels, each with many telling words
+		{name: "varied", rarity: 3, contrast: 0.6, cost: 3},   // broad labels, each with many telling words
 		{name: "noisy", rarity: 2, contrast: 0.5, cost: 0.35}, // labels that are often wrong or arguable
 	}
 }
