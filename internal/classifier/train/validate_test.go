@@ -41,7 +41,8 @@ func TestChanceLabelsScoreAsChance(t *testing.T) {
 }
 
 func TestCalibrationError(t *testing.T) {
-	right, wrong := prediction{}, prediction{gotLabel: 1}
+	e := example{labels: []int{0}}
+	right, wrong := prediction{example: e}, prediction{example: e, gotLabel: 1}
 	// One bin is 40 points too sure of two cases, and another 25 too shy of two.
 	got := calibrationError([]prediction{right, wrong, right, right}, []float64{0.9, 0.9, 0.75, 0.75})
 	if math.Abs(got-0.325) > 1e-9 {

@@ -102,6 +102,9 @@ func (d *Decider) decide(item ingest.Item, reply serverReply) *Decision {
 	} else if out.Fallback != "" {
 		doubts = append(doubts, "the provider failed, so the built-in classifier answered")
 	}
+	if out.OutOfScope {
+		doubts = append(doubts, "it seems to fit none of the categories")
+	}
 	if item.Unreadable != "" {
 		doubts = append(doubts, "the mail could not be read, because "+item.Unreadable)
 	}
@@ -129,7 +132,7 @@ func (d *Decider) classify(out *Decision, content string, reply serverReply) {
 	hostedAnswer := reply.answer
 	if hostedAnswer == nil {
 		answer := d.Model.Predict(content, reply.vector)
-		out.Labels = answer.Labels
+		out.Labels, out.OutOfScope = answer.Labels, answer.OutOfScope
 		out.Category, out.Urgency, out.Confidence, out.Classifier = answer.Category, answer.Urgency, answer.Confidence, d.Model.Version()
 		return
 	}

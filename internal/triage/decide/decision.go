@@ -21,10 +21,11 @@ type Decision struct {
 	Predicted  string               `json:"predicted_category,omitempty"` // the classifier's, once a person has given Category
 	Urgency    string               `json:"urgency"`
 	Confidence float64              `json:"confidence"`
-	Evidence   []classify.Evidence  `json:"evidence,omitempty"` // the built-in classifier's
-	Nearest    []classify.Neighbour `json:"nearest,omitempty"`  // the training cases, from a model with embeddings
-	Reason     string               `json:"reason,omitempty"`   // a hosted model's
-	Fallback   string               `json:"fallback,omitempty"` // why the hosted model or the embeddings server did not answer
+	OutOfScope bool                 `json:"out_of_scope,omitempty"` // it fits no category, and Category is only the nearest
+	Evidence   []classify.Evidence  `json:"evidence,omitempty"`     // the built-in classifier's
+	Nearest    []classify.Neighbour `json:"nearest,omitempty"`      // the training cases, from a model with embeddings
+	Reason     string               `json:"reason,omitempty"`       // a hosted model's
+	Fallback   string               `json:"fallback,omitempty"`     // why the hosted model or the embeddings server did not answer
 
 	Score      int          `json:"score"`
 	Priority   int          `json:"priority"`
