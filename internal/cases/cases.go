@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"iter"
 	"strings"
+	"unicode"
 
 	"github.com/evalgate/evalgate/internal/datafile"
 	"github.com/evalgate/evalgate/internal/diag"
@@ -31,11 +32,12 @@ type Columns struct {
 
 // Options says how to read a file of cases.
 type Options struct {
-	Columns   Columns
-	Answer    string   // a further column, read into Case.Answer
-	Fields    []string // further columns, or keys of `metadata`, read into Case.Fields
-	NeedText  bool
-	NeedLabel bool // the file must have the column; a case may still leave it empty
+	Columns    Columns
+	Answer     string   // a further column, read into Case.Answer
+	Fields     []string // further columns, or keys of `metadata`, read into Case.Fields
+	NeedFields int      // how many of them, from the first, the file must have
+	NeedText   bool
+	NeedLabel  bool // the file must have the column; a case may still leave it empty
 	// Training also reads a tracker's export: `labels` may hold the label, which may be a LabelList, and `number` the id.
 	Training bool
 	// LabelSets is for a multi-label model: `labels` may hold the label, which becomes a set, as JoinLabels writes it.
@@ -54,7 +56,8 @@ type Case struct {
 	Fields      map[string]string // those of Options.Fields that are not empty
 	MaxPriority int               // 0 if none
 	Critical    bool
-	PullRequest bool // only in training: GitHub lists pull requests among the issues
+	Must, Never []string // actions
+	PullRequest bool     // only in training: GitHub lists pull requests among the issues
 	Place       diag.Place
 }
 
@@ -84,6 +87,8 @@ const (
 	fieldRequester
 	fieldAnswer
 	fieldPullRequest
+	fieldMust
+	fieldNever
 	fieldMore // the first of Options.Fields
 )
 
@@ -129,9 +134,11 @@ func (o Options) spec() datafile.Spec {
 		fieldRequester:   field(c.Requester, false, "requester"),
 		fieldAnswer:      field(o.Answer, false),
 		fieldPullRequest: pullRequest,
+		fieldMust:        field("", false, "must"),
+		fieldNever:       field("", false, "never"),
 	}}
-	for _, name := range o.Fields {
-		spec.Fields = append(spec.Fields, datafile.Field{Names: []string{name, "metadata." + name}})
+	for i, name := range o.Fields {
+		spec.Fields = append(spec.Fields, datafile.Field{Names: []string{name, "metadata." + name}, Required: i < o.NeedFields})
 	}
 	return spec
 }
@@ -156,6 +163,7 @@ func (o Options) fromRow(v []string, at diag.Place) (Case, error) {
 		ID: v[fieldID], Text: v[fieldText], Label: v[fieldLabel], Urgency: v[fieldUrgency],
 		Requester: v[fieldRequester], Answer: v[fieldAnswer], Place: at,
 		PullRequest: strings.HasPrefix(v[fieldPullRequest], "{"),
+		Must:        actionNames(v[fieldMust]), Never: actionNames(v[fieldNever]),
 	}
 	if subject := v[fieldSubject]; subject != "" && subject != c.Text {
 		c.Text = strings.TrimSpace(subject + "\n" + c.Text)
@@ -195,4 +203,12 @@ func CheckLabel(label string, at diag.Place) error {
 		return at.Errorf("the label %q is over the limit of %d bytes; is this the right column?", text.Excerpt(label, 40), MaxLabelLength)
 	}
 	return nil
+}
+
+// actionNames reads a list as JSON, Python or a spreadsheet's cell has it.
+func actionNames(list string) []string {
+	if list == "" {
+		return nil
+	}
+	return strings.FieldsFunc(strings.ToLower(list), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`[]"',;|`, r) })
 }

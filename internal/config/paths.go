@@ -29,12 +29,22 @@ func Resolve(dir, path string) string {
 }
 
 // Files lists the files, each once: in the order written, and by name within a glob.
+// As in a shell, a wildcard passes over files such as .gitkeep and .DS_Store.
 func (p Paths) Files(dir string) ([]string, error) {
+	return p.list(dir, func(name string) bool { return strings.HasPrefix(name, ".") })
+}
+
+// EveryFile is Files with the hidden ones, for files that are hashed rather than read.
+func (p Paths) EveryFile(dir string) ([]string, error) {
+	return p.list(dir, func(name string) bool { return name == ".git" || name == ".evalgate" })
+}
+
+func (p Paths) list(dir string, hidden func(name string) bool) ([]string, error) {
 	var files []string
 	var errs diag.List
 	seen := map[string]bool{}
 	for _, pattern := range p {
-		matches, err := match(dir, pattern.Value)
+		matches, err := match(dir, pattern.Value, hidden)
 		if err == nil && len(matches) == 0 {
 			err = fmt.Errorf("%w %q (paths are relative to this file)", ErrNoMatch, pattern.Value)
 		}
@@ -50,7 +60,7 @@ func (p Paths) Files(dir string) ([]string, error) {
 	return files, errs.Err()
 }
 
-func match(dir, pattern string) ([]string, error) {
+func match(dir, pattern string, hidden func(name string) bool) ([]string, error) {
 	root, glob := Resolve(dir, pattern), "**"
 	info, err := os.Stat(root)
 	if err == nil && !info.IsDir() {
@@ -64,9 +74,8 @@ func match(dir, pattern string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot list %q: %w", pattern, err)
 	}
-	// As in a shell, a wildcard passes over files such as .gitkeep and .DS_Store.
 	if !strings.Contains("/"+glob, "/.") {
-		matches = slices.DeleteFunc(matches, func(m string) bool { return strings.Contains("/"+m, "/.") })
+		matches = slices.DeleteFunc(matches, func(m string) bool { return slices.ContainsFunc(strings.Split(m, "/"), hidden) })
 	}
 	slices.Sort(matches)
 	for i, m := range matches {

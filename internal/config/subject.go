@@ -24,7 +24,12 @@ type Subject struct {
 	OpenAI      *Hosted  `yaml:"openai"`
 	Anthropic   *Hosted  `yaml:"anthropic"`
 
+	// Of predictions.
+	Field string `yaml:"field"`
+
 	// Of a command.
+	OnBase  yamlfile.At[bool]          `yaml:"on_base"`
+	Setup   []string                   `yaml:"setup"`
 	Workers yamlfile.At[int]           `yaml:"workers"`
 	Timeout yamlfile.At[time.Duration] `yaml:"timeout"`
 	Startup yamlfile.At[time.Duration] `yaml:"startup"`
@@ -92,6 +97,8 @@ func (s *Subject) validate(suite *Suite) error {
 		return s.Place.Errorf("`rules` is set on both the suite and its subject; keep one")
 	case s.ModelCalls != nil && !suite.RunsScenarios():
 		return s.ModelCalls.Place.Errorf("`model_calls` is only valid with `scenarios`; for `cases`, set `inputs` to cache the command's answers")
+	case s.Field != "" && len(s.Predictions) == 0:
+		return s.Place.Errorf("`field` is only valid with `predictions`, and this subject is `%s`; remove it", kinds[0])
 	case s.Hosted() != nil && s.Hosted().Model == "":
 		return s.Place.Errorf("`%s` needs a `model`", kinds[0])
 	case suite.Inputs != nil && len(s.Command) == 0 && s.Hosted() == nil:
@@ -105,10 +112,13 @@ func (s *Subject) validate(suite *Suite) error {
 const maxWorkers = 256
 
 func (s *Subject) validateCommand() error {
-	keys := written(key{"workers", s.Workers.Set()}, key{"timeout", s.Timeout.Set()}, key{"startup", s.Startup.Set()}, key{"batch", s.Batch.Set()})
+	keys := written(key{"workers", s.Workers.Set()}, key{"timeout", s.Timeout.Set()}, key{"startup", s.Startup.Set()}, key{"batch", s.Batch.Set()},
+		key{"on_base", s.OnBase.Set()}, key{"setup", s.Setup != nil})
 	switch {
 	case len(s.Command) == 0 && keys != nil:
 		return s.Place.Errorf("`%s` is only valid with `command`, and this subject is `%s`; remove it", keys[0], s.Kind())
+	case s.Setup != nil && !s.OnBase.Value:
+		return s.Place.Errorf("`setup` prepares the base's tree, so it needs `on_base: true`; add that, or remove `setup`")
 	case s.Workers.Set() && (s.Workers.Value < 1 || s.Workers.Value > maxWorkers):
 		return s.Workers.Place.Errorf("`workers` must be from 1 to %d", maxWorkers)
 	case s.Timeout.Set() && s.Timeout.Value <= 0:

@@ -2,6 +2,8 @@ package config
 
 import (
 	"cmp"
+	"os"
+	"slices"
 
 	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/cases"
@@ -22,6 +24,7 @@ type Suite struct {
 
 	Cases    Paths         `yaml:"cases"`
 	Columns  cases.Columns `yaml:"columns"`
+	Slices   []string      `yaml:"slices"`
 	Labelled *bool         `yaml:"labelled"`
 	Subject  *Subject      `yaml:"subject"` // after Load, never nil
 	Rules    string        `yaml:"rules"`
@@ -99,4 +102,24 @@ func (s *Suite) CacheDir() string {
 		return Resolve(s.Dir, DefaultCacheDir)
 	}
 	return ""
+}
+
+// SecretVariables names the environment variables whose values must stay out of the reports.
+func (s *Suite) SecretVariables() []string {
+	names := slices.Clone(s.RequiresEnv)
+	if hosted := s.Subject.Hosted(); hosted != nil {
+		names = append(names, hosted.APIKeyEnv)
+	}
+	if s.Subject.Builtin != nil {
+		names = append(names, s.Subject.Builtin.Embeddings.APIKeyEnv)
+	}
+	return names
+}
+
+// Scripts lists the words of the command that are files, as its script is.
+func (s *Suite) Scripts() []string {
+	return slices.DeleteFunc(slices.Clone(s.Subject.Command), func(arg string) bool {
+		info, err := os.Stat(Resolve(s.Dir, arg))
+		return err != nil || !info.Mode().IsRegular()
+	})
 }

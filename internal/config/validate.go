@@ -39,7 +39,7 @@ func (s *Suite) validate() error {
 	case s.RunsScenarios():
 		errs.Add(s.validateScenarios())
 	case len(s.Transcripts) > 0:
-		for _, name := range written(key{"columns", s.Columns != cases.Columns{}}, key{"labelled", s.Labelled != nil},
+		for _, name := range written(key{"columns", s.Columns != cases.Columns{}}, key{"labelled", s.Labelled != nil}, key{"slices", s.Slices != nil},
 			key{"subject", s.Subject != nil}, key{"rules", s.Rules != ""}, key{"cache", s.Cache != ""}) {
 			errs.Add(s.Place.Errorf("`%s` is only valid with `cases`, and this suite has `transcripts`; remove it", name))
 		}
@@ -74,7 +74,7 @@ const maxTrials = 100
 
 func (s *Suite) validateScenarios() error {
 	var errs diag.List
-	for _, name := range written(key{"columns", s.Columns != cases.Columns{}}, key{"labelled", s.Labelled != nil}, key{"rules", s.Rules != ""},
+	for _, name := range written(key{"columns", s.Columns != cases.Columns{}}, key{"labelled", s.Labelled != nil}, key{"slices", s.Slices != nil}, key{"rules", s.Rules != ""},
 		key{"inputs", s.Inputs != nil}, key{"cache", s.Cache != ""}, key{"task", s.Task != ""}, key{"replay", s.Replay != nil},
 		key{"batch", s.Subject != nil && s.Subject.Batch.Set()}) {
 		errs.Add(s.Place.Errorf("`%s` is not valid in a suite that runs `scenarios`; remove it", name))

@@ -21,7 +21,7 @@ func (r *reader) emitObject(line int, members []member) error {
 			r.firstKeys = append(r.firstKeys, m.key)
 		}
 	}
-	foldKeys(members)
+	r.row.members = foldKeys(members)
 	for i, names := range r.names {
 		r.row.Values[i] = ""
 		for _, m := range members {

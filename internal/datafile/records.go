@@ -47,7 +47,26 @@ type Row struct {
 	Header []string // the whole record, from a sheet
 	Cells  []string
 
-	yaml yamlfile.Node // the whole record, from YAML
+	yaml    yamlfile.Node // the whole record, from YAML
+	members []member      // from JSON or YAML
+}
+
+// All yields each column or top-level key of the record, as text.Key spells it, with its value.
+func (r *Row) All(yield func(key, value string) bool) {
+	for i, name := range r.Header {
+		cell := ""
+		if i < len(r.Cells) {
+			cell = r.Cells[i]
+		}
+		if !yield(text.Key(name), clean(cell)) {
+			return
+		}
+	}
+	for _, m := range r.members {
+		if !yield(m.key, clean(m.value)) {
+			return
+		}
+	}
 }
 
 // BadRecord marks an error that cost one record only: reading goes on after it.

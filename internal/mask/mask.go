@@ -9,6 +9,7 @@ const Masked = "[masked]"
 
 // Text returns s with its secrets masked.
 func Text(s string) string {
+	s = Known(s)
 	var out strings.Builder
 	copied := 0
 	for i := 0; i < len(s); {

@@ -16,9 +16,10 @@ import (
 
 // Options says how to compare.
 type Options struct {
-	Metrics []metric.Metric
-	Varies  bool
-	Rescore bool // score the baseline's answers against the new labels
+	Metrics  []metric.Metric
+	Varies   bool
+	Recorded bool // the texts are recorded prompts
+	Rescore  bool // score the baseline's answers against the new labels
 }
 
 // Diff is how a suite differs from its baseline.
@@ -28,20 +29,29 @@ type Diff struct {
 
 	// The metrics of each side, over what both have. They are computed from the
 	// samples: the figures written in a baseline are never trusted.
-	Before, After map[string]float64
-	F1Change      map[string]float64 // by folded label
+	Before, After             map[string]float64
+	F1Change                  map[string]float64 // by folded label
+	LabelsBefore, LabelsAfter []metric.LabelScore
+	SlicesBefore, SlicesAfter []metric.Slice
+	// Whole has the baseline's metrics over all of its tasks, if some are not compared.
+	Whole map[string]float64
 
 	// Critical cases that broke, and tasks that did, fail the gate whatever else was fixed.
-	Critical, Tasks Group
+	Critical, Tasks, Unrewarded Group
 
 	// Changes to the tests.
-	Removed, Relabelled, Unlabelled, Reworded, Eased Group
+	Removed, Relabelled, Unlabelled, Reworded, Eased, Reexpected, Resliced Group
+	// Trained lists the cases that have become training data.
+	Trained Group
 
-	Impact *result.Impact
+	Routing  Routing
+	Rewarded bool // the baseline has recorded rewards
 
 	*pairing
-	excluded []bool // by head's task: the baseline's answer was to another test
-	moves    map[string]*moves
+	samples    *sample.Store // head's
+	looseTexts bool
+	excluded   []bool // by head's task: the baseline's answer was to another test
+	moves      map[string]*moves
 }
 
 // moves sums up how one score changed.
@@ -66,14 +76,18 @@ func Suites(base, head *result.Suite, o Options) *Diff {
 	d := Tests(base.Samples, head.Samples, o)
 	d.moves = map[string]*moves{}
 	var before, after metric.Set
-	var routing Routing
 	uneven := false
 	for was, now := range d.Pairs {
 		counted := min(len(was), len(now))
 		before.Add(was, counted)
 		after.Add(now, counted)
 		d.addMoves(was, now, counted)
-		routing.Add(now[0], was[0].Got, was[0].Decision)
+		d.Routing.Add(now[0], was[0].Got, was[0].Decision)
+		// A released baseline does not say what was trained on, so there only a fixed case counts.
+		if now[0].Trained && !was[0].Trained && (base.SubjectDigest != "" || !was[0].Answers(now[0].Label) && now[0].Answers(now[0].Label)) {
+			d.Trained.addCase(now[0], "")
+		}
+		d.Rewarded = d.Rewarded || was[0].Run != nil && was[0].Rewarded()
 		d.Counts.Shared, uneven = d.Counts.Shared+1, uneven || len(was) != len(now)
 	}
 	d.Before, d.After, d.F1Change = metric.Values(o.Metrics, &before), metric.Values(o.Metrics, &after), map[string]float64{}
@@ -83,16 +97,18 @@ func Suites(base, head *result.Suite, o Options) *Diff {
 			d.After[name] = value + (m.gained-m.lost)/float64(m.size)
 		}
 	}
-	for _, score := range after.Confusion().Scores() {
+	if d.Counts.Shared < d.base.Len() {
+		d.Whole = metric.Values(o.Metrics, metric.Of(base.Samples))
+	}
+	d.LabelsBefore, d.LabelsAfter, d.SlicesBefore, d.SlicesAfter = before.Confusion().Scores(), after.Confusion().Scores(), before.Slices(), after.Slices()
+	for _, score := range d.LabelsAfter {
 		d.F1Change[text.Fold(score.Label)] += score.F1
 	}
-	for _, score := range before.Confusion().Scores() {
+	for _, score := range d.LabelsBefore {
 		d.F1Change[text.Fold(score.Label)] -= score.F1
 	}
 	c, main := &d.Counts, d.movesOf(head.Terms().Main)
-	if d.Impact = routing.Impact(); d.Impact != nil {
-		c.DecisionsChanged = d.Impact.Changed
-	}
+	c.DecisionsChanged = d.Routing.changed
 	c.Broke, c.Fixed, c.DetectableDrop = main.fell.Count, main.rose, main.detectable()
 	c.Removed, c.Reworded, c.Relabelled = d.Removed.Count, d.Reworded.Count, d.Relabelled.Count+d.Unlabelled.Count
 	c.McNemarP = stats.McNemar(c.Broke, c.Fixed)
@@ -111,7 +127,7 @@ func (d *Diff) Pairs(yield func(was, now sample.Trials) bool) {
 // trials gives head's task and its partner, or nil, both held to the same demands:
 // the case's as they are now, and the checks as they were, since adding one is free.
 func (d *Diff) trials(task int) (was, now sample.Trials) {
-	now = d.head.At(task)
+	now = d.headTrials(task)
 	if d.partner[task] == none || d.excluded[task] {
 		return nil, now
 	}
@@ -146,8 +162,8 @@ func edited(trials sample.Trials, edit func(*sample.Sample)) sample.Trials {
 // flips is the least that a score must have lost, or gained, in a task's trials to give these totals.
 func flips(was, now sample.Trials, score string) (lost, gained float64) {
 	before, scored := was.Sum(score)
-	after, _ := now.Sum(score)
-	if !scored || score == sample.Reward {
+	after, kept := now.Sum(score)
+	if !scored || !kept && score == sample.Reward {
 		return 0, 0
 	}
 	moreHits := after - before
@@ -178,7 +194,9 @@ func (d *Diff) addMoves(was, now sample.Trials, counted int) {
 		if len(was) > 1 || len(now) > 1 {
 			item.Detail = fmt.Sprintf("%.3g/%d → %.3g/%d: %s", before, len(was), after, len(now), why)
 		}
-		if worst.Run != nil {
+		if score.Name == sample.Reward {
+			item.Detail, why = fmt.Sprintf("reward %.3g → %.3g", before/float64(len(was)), after/float64(len(now))), ""
+		} else if worst.Run != nil {
 			why = worst.Run.Failed // what the check found may differ on every run
 		}
 		m.fell.Add(item, identity(worst)+why)
@@ -188,6 +206,8 @@ func (d *Diff) addMoves(was, now sample.Trials, counted int) {
 			critical = cmp.Or(critical, &item)
 		} else if score.Name == sample.Checks && (!d.Varies || collapsed) {
 			d.Tasks.Add(item, item.ID)
+		} else if score.Name == sample.Reward && was.Successes() == len(was) && now.Successes() < len(now) {
+			d.Unrewarded.Add(item, item.ID)
 		}
 	}
 	if critical != nil {
@@ -199,7 +219,7 @@ func (d *Diff) addMoves(was, now sample.Trials, counted int) {
 func (d *Diff) Standing(task int) (result.Change, sample.Trials) {
 	was, now := d.trials(task)
 	var change result.Change
-	if d.partner[task] == none {
+	if d.partner[task] == none && !d.folded[task] {
 		return result.Added, nil
 	}
 	for i := 0; was != nil && i < len(was[0].Scores); i++ {

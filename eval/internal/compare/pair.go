@@ -1,10 +1,12 @@
 package compare
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 
 	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 // none marks a task without a partner.
@@ -16,34 +18,86 @@ type pairing struct {
 	partner    []int32 // by head's task
 	taken      []bool  // by the baseline's task
 	left       int     // head's tasks without a partner
+
+	joined map[int]sample.Trials // head's tasks that the baseline had as one, under the first
+	folded map[int]bool          // the others of them
 }
 
-// key is what a round of pairing knows a task by. The zero value pairs with nothing.
-type key struct{ id, text, hash string }
+// by is the set of things that a round of pairing wants equal.
+type by int
 
-// rounds pair what earlier ones left, each in the order of the files.
-var rounds = []func(*sample.Sample) key{
-	func(s *sample.Sample) key {
-		if s.ID != "" {
-			return key{id: s.ID}
+const (
+	byID by = 1 << iota
+	byText
+	byLabel
+	byAll // the rest of the case, and its answer
+)
+
+type key struct {
+	id, text, hash, label, requester, got string
+	maxPriority                           uint8
+	critical                              bool
+}
+
+// key is false for a sample that lacks what the round goes by.
+func (b by) key(s *sample.Sample) (k key, has bool) {
+	if b&byID != 0 {
+		k.id = s.ID
+	}
+	if b&byText != 0 {
+		k.text, k.hash = s.Text, s.Hash
+		if s.Run != nil { // a released baseline has a run's prompt only as its id
+			k.text = cmp.Or(s.Text, s.ID)
 		}
-		return key{text: s.Text, hash: s.Hash}
-	},
+	}
+	if b&(byLabel|byAll) != 0 {
+		k.label = text.Fold(s.Label)
+	}
+	if b&byAll != 0 {
+		k.requester, k.got, k.maxPriority, k.critical = s.Requester, s.Got, s.MaxPriority, s.Critical
+	}
+	if b&byID != 0 {
+		return k, k.id != ""
+	}
+	return k, k.text != ""
 }
+
+// rounds pair what earlier ones left, each in the order of the files. Content
+// counts for more than the id, so that new ids neither fail nor hide a drop.
+var rounds = []by{byID | byText | byAll, byText | byAll, byID | byText | byLabel, byText | byLabel, byID | byText, byText, byID}
 
 func pair(base, head *sample.Store) *pairing {
 	p := &pairing{base: base.Tasks(), head: head.Tasks()}
-	p.partner, p.taken, p.left = slices.Repeat([]int32{none}, p.head.Len()), make([]bool, p.base.Len()), p.head.Len()
+	p.reset()
 	// Most cases have not moved, and need no look-up.
 	for i := range min(p.base.Len(), p.head.Len()) {
-		if was, now := p.base.At(i)[0], p.head.At(i)[0]; now.ID != "" && rounds[0](was) == rounds[0](now) {
+		was, now := p.base.At(i)[0], p.head.At(i)[0]
+		if was.ID == now.ID && was.Text == now.Text && was.Hash == now.Hash && was.Label == now.Label && (now.ID != "" || was.Got == now.Got && was.Critical == now.Critical) {
 			p.join(i, i)
 		}
 	}
-	for _, keyOf := range rounds {
-		p.match(keyOf)
+	if p.match(byID | byText | byLabel); p.renumbered() {
+		p.reset()
 	}
+	for _, round := range rounds {
+		p.match(round)
+	}
+	p.rejoin()
 	return p
+}
+
+func (p *pairing) reset() {
+	p.partner, p.taken, p.left = slices.Repeat([]int32{none}, p.head.Len()), make([]bool, p.base.Len()), p.head.Len()
+}
+
+// renumbered reports whether an id now stands for another case. Ids then cannot tell two cases with one text apart.
+func (p *pairing) renumbered() bool {
+	for i := 0; p.left > 0 && i < len(p.partner); i++ {
+		if id := p.head.At(i)[0].ID; p.partner[i] == none && id != "" && p.base.Find(id) >= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *pairing) join(head, base int) {
@@ -51,13 +105,16 @@ func (p *pairing) join(head, base int) {
 }
 
 // match goes by 64-bit hashes, since a million keys would take more memory than the samples.
-func (p *pairing) match(keyOf func(*sample.Sample) key) {
-	if p.left == 0 {
+func (p *pairing) match(round by) {
+	if p.left == 0 || p.head.Len()-p.left == p.base.Len() {
 		return
 	}
 	seed, first, next := maphash.MakeSeed(), map[uint64]int32{}, make([]int32, p.base.Len())
 	for j := p.base.Len() - 1; j >= 0; j-- {
-		if k := keyOf(p.base.At(j)[0]); !p.taken[j] && k != (key{}) {
+		if p.taken[j] {
+			continue
+		}
+		if k, has := round.key(p.base.At(j)[0]); has {
 			hash := maphash.Comparable(seed, k)
 			next[j], first[hash] = first[hash], int32(j+1)
 		}
@@ -66,10 +123,48 @@ func (p *pairing) match(keyOf func(*sample.Sample) key) {
 		if p.partner[i] != none {
 			continue
 		}
-		hash := maphash.Comparable(seed, keyOf(trials[0]))
-		if j := first[hash] - 1; j >= 0 {
+		k, has := round.key(trials[0])
+		hash := maphash.Comparable(seed, k)
+		if j := first[hash] - 1; has && j >= 0 {
 			p.join(i, int(j))
 			first[hash] = next[j]
 		}
 	}
+}
+
+// rejoin finds the runs that were trials of one prompt, and have since been given a task id each.
+func (p *pairing) rejoin() {
+	short := map[[2]string]int{}
+	for i, j := range p.partner {
+		if j != none && p.left > 0 && len(p.head.At(i)) < len(p.base.At(int(j))) && p.head.At(i)[0].ID != p.base.At(int(j))[0].ID {
+			short[[2]string{p.head.At(i)[0].Text, p.head.At(i)[0].Hash}] = i
+		}
+	}
+	if len(short) == 0 {
+		return
+	}
+	p.joined, p.folded = map[int]sample.Trials{}, map[int]bool{}
+	for i, trials := range p.head.All {
+		if first, found := short[[2]string{trials[0].Text, trials[0].Hash}]; found && p.partner[i] == none {
+			p.joined[first], p.folded[i] = slices.Concat(p.headTrials(first), trials), true
+		}
+	}
+}
+
+func (p *pairing) headTrials(task int) sample.Trials {
+	if trials := p.joined[task]; trials != nil {
+		return trials
+	}
+	return p.head.At(task)
+}
+
+// Overlap is the share of the baseline's tasks that head has too, by their text where they have one.
+func Overlap(base, head *sample.Store) float64 {
+	p, shared := pair(base, head), 0
+	for i, j := range p.partner {
+		if j != none && (p.base.At(int(j))[0].Text == "" || p.base.At(int(j))[0].Text == p.head.At(i)[0].Text) {
+			shared++
+		}
+	}
+	return float64(shared) / float64(max(1, p.base.Len()))
 }

@@ -30,6 +30,7 @@ func (s *shift) add(before, after bool) {
 
 // Routing gathers what a change does to tickets' decisions. The zero value is empty.
 type Routing struct {
+	Harms
 	compared, changed     int
 	actions               map[string]*shift
 	human, held, priority shift
@@ -38,6 +39,7 @@ type Routing struct {
 
 // Add takes a case, with the label and the decision that it had before.
 func (r *Routing) Add(now *sample.Sample, wasLabel string, before *sample.Decision) {
+	r.add(now, wasLabel, before)
 	after := now.Decision
 	if before == nil || after == nil {
 		return
@@ -104,6 +106,9 @@ func agree(n int, verb string) string {
 }
 
 func describe(d *sample.Decision) string {
+	if d == nil {
+		return "not routed"
+	}
 	s := fmt.Sprintf("P%d", d.Priority)
 	separator := ": "
 	for _, action := range d.Actions {
@@ -146,10 +151,10 @@ func cause(now *sample.Sample, wasLabel string, before, after *sample.Decision) 
 
 // RulesAlone is what an edit of the rules does to head's own answers, for a
 // subject whose answers at the base are not known.
-func RulesAlone(samples *sample.Store) *result.Impact {
+func RulesAlone(samples *sample.Store) *Routing {
 	var routing Routing
 	for s := range samples.All {
 		routing.Add(s, s.Got, s.BaseDecision)
 	}
-	return routing.Impact()
+	return &routing
 }

@@ -1,7 +1,9 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/sample"
@@ -10,13 +12,13 @@ import (
 
 // Tests finds only the changes to the tests, for a base whose answers are not known.
 func Tests(base, head *sample.Store, o Options) *Diff {
-	d := &Diff{Options: o, pairing: pair(base, head)}
-	d.excluded = make([]bool, d.head.Len())
-	for i, now := range d.head.All {
-		if j := d.partner[i]; j == none {
+	d := &Diff{Options: o, samples: head, pairing: pair(base, head)}
+	d.excluded, d.looseTexts = make([]bool, d.head.Len()), o.Recorded && d.promptsVary()
+	for i, j := range d.partner {
+		if j != none {
+			d.excluded[i] = !d.sameTest(d.base.At(int(j)), d.headTrials(i))
+		} else if !d.folded[i] {
 			d.Counts.Added++
-		} else {
-			d.excluded[i] = !d.sameTest(d.base.At(int(j)), now)
 		}
 	}
 	for j, was := range d.base.All {
@@ -26,6 +28,26 @@ func Tests(base, head *sample.Store, o Options) *Diff {
 	}
 	return d
 }
+
+// promptsVary reports whether recorded prompts change by themselves, as a simulated user's do.
+func (d *Diff) promptsVary() bool {
+	repeated := false
+	for _, trials := range d.base.All {
+		if slices.ContainsFunc(trials, func(s *sample.Sample) bool { return !sameText(s, trials[0]) }) {
+			return true
+		}
+		repeated = repeated || len(trials) > 1
+	}
+	changed := 0
+	for i, j := range d.partner {
+		if j != none && !sameText(d.base.At(int(j))[0], d.head.At(i)[0]) {
+			changed++
+		}
+	}
+	return d.Varies && !repeated && changed > 1 && 2*changed > d.base.Len()
+}
+
+func sameText(a, b *sample.Sample) bool { return a.Text == b.Text && a.Hash == b.Hash }
 
 // summary says what a removed task was.
 func summary(was sample.Trials) string {
@@ -38,23 +60,6 @@ func summary(was sample.Trials) string {
 	return was[0].Label
 }
 
-// Beyond returns the tasks of a suite that other lacks, or of which it asks less.
-func Beyond(s, other *sample.Store) *sample.Store {
-	rest, p := &sample.Store{}, pair(other, s)
-	for i, trials := range p.head.All {
-		if j := p.partner[i]; j == none || stricter(trials[0].Case, p.base.At(int(j))[0].Case) {
-			for _, one := range trials {
-				rest.Add(*one)
-			}
-		}
-	}
-	return rest
-}
-
-func stricter(c, than *sample.Case) bool {
-	return c.Label != "" && than.Label == "" || eased(c, than) != ""
-}
-
 // eased says how a case asks less than it did, or "".
 func eased(was, now *sample.Case) string {
 	switch {
@@ -64,6 +69,10 @@ func eased(was, now *sample.Case) string {
 		return fmt.Sprintf("max_priority P%d was removed", was.MaxPriority)
 	case was.MaxPriority > 0 && now.MaxPriority > was.MaxPriority:
 		return fmt.Sprintf("max_priority P%d → P%d", was.MaxPriority, now.MaxPriority)
+	case was.Must != now.Must && len(sample.Without(was.Must.All(), now.Must.All())) > 0:
+		return fmt.Sprintf("must [%s] → [%s]", was.Must, now.Must)
+	case was.Never != now.Never && len(sample.Without(was.Never.All(), now.Never.All())) > 0:
+		return fmt.Sprintf("never [%s] → [%s]", was.Never, now.Never)
 	}
 	return ""
 }
@@ -71,11 +80,13 @@ func eased(was, now *sample.Case) string {
 // sameTest records how a task was changed, and reports whether the baseline's answer is still one to it.
 func (d *Diff) sameTest(base, head sample.Trials) bool {
 	was, now, same := base[0], head[0], true
-	if was.Text != now.Text || was.Hash != now.Hash {
-		d.Reworded.addCase(now, fmt.Sprintf("the text was %q", text.Excerpt(was.Text, 80)))
+	// A released baseline has no text for a run.
+	reworded := slices.IndexFunc(head, func(s *sample.Sample) bool { return !sameText(s, was) })
+	if reworded >= 0 && was.Text != "" && !d.looseTexts {
+		d.Reworded.addCase(head[reworded], text.Change(was.Text, head[reworded].Text))
 		same = false
 	} else if was.Requester != now.Requester && text.Fold(was.Requester) != text.Fold(now.Requester) {
-		d.Reworded.addCase(now, fmt.Sprintf("the requester was %q", was.Requester))
+		d.Reworded.addCase(now, fmt.Sprintf("the requester %q → %q", was.Requester, now.Requester))
 		same = false
 	}
 	switch {
@@ -88,6 +99,19 @@ func (d *Diff) sameTest(base, head sample.Trials) bool {
 	}
 	if how := eased(was.Case, now.Case); how != "" {
 		d.Eased.addCase(now, how)
+	} else if was.Rewarded() && slices.ContainsFunc(head, func(s *sample.Sample) bool { return len(s.Scores) > 0 && s.Error == "" && !s.Rewarded() }) {
+		d.Eased.addCase(now, "its reward is no longer recorded")
+	}
+	for _, one := range head {
+		if was.Expects != "" && one.Error == "" && !slices.ContainsFunc(base, func(s *sample.Sample) bool { return s.Expects == one.Expects }) {
+			d.Reexpected.addCase(one, text.Change(was.Expects, cmp.Or(one.Expects, "nothing")))
+			break
+		}
+	}
+	if was.Slices != now.Slices {
+		if moved := was.Slices.Moved(now.Slices); moved != "" {
+			d.Resliced.addCase(now, moved)
+		}
 	}
 	if !d.Varies && len(head) < len(base) {
 		d.Removed.addCase(now, fmt.Sprintf("%s of %d left", text.Count(len(head), "run"), len(base)))
@@ -96,5 +120,8 @@ func (d *Diff) sameTest(base, head sample.Trials) bool {
 }
 
 func identity(s *sample.Sample) string {
+	if s.Run != nil && s.ID != "" { // its prompt may differ on every run
+		return fmt.Sprintf(`%q ""  "" "" 0 %t`, s.ID, s.Critical)
+	}
 	return fmt.Sprintf("%q %q %s %q %q %d %t", s.ID, s.Text, s.Hash, s.Requester, s.Label, s.MaxPriority, s.Critical)
 }

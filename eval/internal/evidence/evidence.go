@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/evalgate/evalgate/eval/internal/compare"
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/text"
@@ -42,6 +43,7 @@ type picker struct {
 // Choose fills in what a measured suite shows, and drops its Tally. diff is nil without a baseline.
 func Choose(s *result.Suite, diff *compare.Diff) {
 	p := picker{suite: s, tasks: s.Samples.Tasks(), diff: diff, spelling: map[string]string{}}
+	p.slices()
 	cells := p.labels()
 	perCell := gallerySize
 	if p.tasks.Len() > gallerySize {
@@ -67,6 +69,24 @@ func Choose(s *result.Suite, diff *compare.Diff) {
 		s.Examples = s.Gallery[:len(notable):len(notable)]
 	}
 	s.Tally = nil
+}
+
+// slices puts the base's accuracy beside each slice's, and keeps the worst.
+func (p picker) slices() {
+	const most = 200
+	s := p.suite
+	if s.Slices = s.Slices[:min(len(s.Slices), most)]; p.diff == nil {
+		return
+	}
+	find := func(in []metric.Slice, like metric.Slice) *float64 {
+		if i := slices.IndexFunc(in, func(one metric.Slice) bool { return one.Key() == like.Key() }); i >= 0 {
+			return &in[i].Accuracy
+		}
+		return nil
+	}
+	for i, one := range s.Slices {
+		s.Slices[i].Before, s.Slices[i].After = find(p.diff.SlicesBefore, one), find(p.diff.SlicesAfter, one)
+	}
 }
 
 // labels adds each label's change, and counts the cells of the matrix that are not empty.
@@ -157,7 +177,7 @@ func (p picker) spelt(label string) string { return cmp.Or(p.spelling[text.Fold(
 
 func (p picker) example(task int) result.Example {
 	s := p.tasks.At(task)[0]
-	e := result.Example{ID: s.ID, Text: s.Text, Place: s.Place(), Expected: p.spelt(s.Label), Got: p.spelt(s.Got), Error: s.Error, Critical: s.Critical, Failing: p.fails(s)}
+	e := result.Example{Confidence: s.Confidence, ID: s.ID, Text: s.Text, Place: s.Place(), Expected: p.spelt(s.Label), Got: p.spelt(s.Got), Error: s.Error, Critical: s.Critical, Failing: p.fails(s)}
 	var was sample.Trials
 	if e.Change, was = p.standing(task); was != nil && !s.Answers(was[0].Got) {
 		e.Was = p.spelt(was[0].Got)

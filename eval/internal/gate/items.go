@@ -3,6 +3,7 @@ package gate
 import (
 	"fmt"
 
+	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/text"
@@ -46,6 +47,23 @@ func (j *judge) listFailing(f *result.Finding, score string) {
 				continue // it is listed as an error
 			}
 			addItem(f, result.Item{ID: worst.Name(), Detail: detail, Place: worst.Place()})
+		}
+	}
+}
+
+// concerned says which cases a metric of one label or slice is about. It is nil for any other metric.
+func (j *judge) concerned(m metric.Metric) func(*sample.Sample) bool {
+	if m.Name == metric.WorstSlice {
+		return j.Suite.Slices[0].Holds
+	}
+	return m.Concerns
+}
+
+func (j *judge) listConcerned(f *result.Finding, m metric.Metric) {
+	concerns := j.concerned(m)
+	for s := range j.Suite.Samples.All {
+		if score, _ := s.Score(m.Score); concerns != nil && score.Why != "" && concerns(s) {
+			addItem(f, result.Item{ID: s.Name(), Detail: score.Why, Place: s.Place()})
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/eval/internal/suite"
+	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -75,6 +76,10 @@ func (j *judge) absolute(l suite.Limit) (crossed bool) {
 		if l.Metric.ByScore {
 			j.listFailing(&f, l.Metric.Score)
 		}
+		if l.Metric.Name == metric.WorstSlice {
+			f.Message += ", where " + j.Suite.Slices[0].Name()
+		}
+		j.listConcerned(&f, l.Metric)
 	}
 	j.add(f, string(l.Bound), l.Metric.Name)
 	return true
@@ -92,6 +97,9 @@ func (j *judge) absent(l suite.Limit) {
 	advice := "Provide that, or remove the limit."
 	if i := slices.IndexFunc(j.Suite.Notes, func(note string) bool { return strings.HasPrefix(note, "The cost is unknown") }); i >= 0 && l.Metric.Unit == metric.Dollars {
 		advice = j.Suite.Notes[i]
+	}
+	if _, label, _ := strings.Cut(l.Metric.Name, "."); label != "" {
+		advice = fmt.Sprintf("There is no label %q%s", label, diag.Suggest(label, j.Suite.Labels))
 	}
 	j.errs.Add(l.Place.Errorf("the gate limits `%s`, which the suite %q does not have: it needs %s. %s", l.Metric.Name, j.Suite.Name, l.Metric.Needs, advice))
 }

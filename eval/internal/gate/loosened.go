@@ -49,6 +49,7 @@ func (e *edits) limits() {
 	for _, was := range e.base.Limits() {
 		i := slices.IndexFunc(now, func(l suite.Limit) bool { return l.Bound == was.Bound && l.Metric.Name == was.Metric.Name })
 		switch {
+		case was.Default && was.Metric.Name == metric.MeanReward && len(e.base.Transcripts) == 0: // there is no reward
 		case i < 0 && was.Default:
 			defaults = append(defaults, was.Metric.Title)
 		case i < 0:
@@ -81,7 +82,9 @@ func (e *edits) settings() {
 		{head.IsVarying() && !base.IsVarying(), "the suite now counts as varying, so a small drop would pass; `varies: false` keeps it strict"},
 		{head.Relabel == config.RelabelReport && base.Relabel != config.RelabelReport, "`relabel` is now `report`, so a changed label would pass"},
 		{head.Trials.Value < base.Trials.Value, fmt.Sprintf("`trials` was lowered from %d to %d", base.Trials.Value, max(1, head.Trials.Value))},
-		{head.Task != base.Task, fmt.Sprintf("`task` was changed from %q to %q", base.Task, head.Task)},
+		{base.Subject.OnBase.Value && !head.Subject.OnBase.Value, "`on_base` was removed, so the next change would not be compared with its base"},
+		{len(sample.Without(base.Slices, head.Slices)) > 0 && slices.ContainsFunc(base.Limits(), func(l suite.Limit) bool { return l.Metric.Name == metric.WorstSlice }),
+			"`slices` no longer names " + strings.Join(sample.Without(base.Slices, head.Slices), ", ")},
 		{len(head.Replay) == 0 && len(base.Replay) > 0, "`replay` was removed"},
 	} {
 		if setting.eased {

@@ -9,7 +9,6 @@ import (
 	"github.com/evalgate/evalgate/eval/internal/compare"
 	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/eval/internal/stats"
 	"github.com/evalgate/evalgate/eval/internal/suite"
 	"github.com/evalgate/evalgate/internal/text"
@@ -50,6 +49,7 @@ func (j *judge) relative(l suite.Limit, row *result.Row) (crossed bool) {
 		}
 		chance := m.Chance(j.Diff.Pairs)
 		if row.Noise = chance > level; row.Noise {
+			j.noteNoise(m, f.Message, level)
 			return false
 		}
 		f.Message += fmt.Sprintf(" (one-sided p = %.2g)", chance)
@@ -61,9 +61,29 @@ func (j *judge) relative(l suite.Limit, row *result.Row) (crossed bool) {
 			f.Message += "; " + flips(j.Suite)
 		}
 		j.list(&f, fell)
+	} else if concerns := j.concerned(m); concerns != nil {
+		for was, now := range j.Diff.Pairs {
+			if before, _ := was.Sum(m.Score); before > 0 && concerns(now[0]) {
+				if worst, why := now.Worst(m.Score); why != "" {
+					addItem(&f, result.Item{ID: worst.Name(), Detail: why, Place: worst.Place()})
+				}
+			}
+		}
 	}
 	j.add(f, identity...)
 	return true
+}
+
+// noteNoise says, of the first change that chance could explain, what would settle it.
+func (j *judge) noteNoise(m metric.Metric, change string, level float64) {
+	s := j.Suite
+	if s.Caveat != "" {
+		return
+	}
+	s.Caveat, s.Headline = result.WithinNoise, change+", which is within noise"
+	if needed := m.TasksNeeded(j.Diff.Pairs, level); needed > 0 {
+		s.Headline += "; about " + text.Count(needed, s.Terms().Task) + " would settle it"
+	}
 }
 
 // cause identifies a drop by the cases behind it where there are such, since its size moves with the base.
@@ -122,30 +142,6 @@ func flips(s *result.Suite) string {
 		return broke + ", 1 was fixed"
 	}
 	return broke + ", " + text.Grouped(c.Fixed) + " were fixed"
-}
-
-// decisive fails the cases and tasks that no gain elsewhere makes up for.
-func (j *judge) decisive() {
-	if j.Diff == nil {
-		return
-	}
-	add := func(group *compare.Group, noun, what string) {
-		if group.Count > 0 {
-			f := result.Finding{Kind: result.Regression, Message: text.Count(group.Count, noun) + " " + what}
-			j.list(&f, group)
-			j.add(f, "decisive", noun, group.Digest)
-		}
-	}
-	// A critical case leads the reasons.
-	others := j.findings
-	j.findings = nil
-	add(&j.Diff.Critical, "critical case", "broke")
-	j.findings = append(j.findings, others...)
-	if j.Suite.Varies {
-		add(&j.Diff.Tasks, "task", "went from every trial passing to none")
-	} else if !j.listed[j.Diff.Fell(sample.Checks)] { // else the drop in the pass rate lists the same tasks
-		add(&j.Diff.Tasks, "task", "passed in the baseline and not now")
-	}
 }
 
 // list names a group's items under the first finding that concerns it.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/compare"
 	"github.com/evalgate/evalgate/eval/internal/metric"
@@ -21,8 +22,10 @@ type Input struct {
 	Config *suite.Suite
 	Suite  *result.Suite
 	Diff   *compare.Diff // nil without a baseline
-	New    bool          // no baseline can exist yet, so a limit that needs one waits
-	Base   *suite.Suite  // under --base, the suite as it was
+	// Routing is nil with a Diff, which has its own. Without one, it is what an edit of the rules does to head's answers.
+	Routing *compare.Routing
+	New     bool         // no baseline can exist yet, so a limit that needs one waits
+	Base    *suite.Suite // under --base, the suite as it was
 }
 
 type judge struct {
@@ -38,7 +41,9 @@ type judge struct {
 func Suite(in Input) ([]result.Finding, error) {
 	j := &judge{Input: in, listed: map[*compare.Group]bool{}, floorListings: map[string]int{}}
 	s := j.Suite
-	limits := j.Config.Limits()
+	limits := slices.DeleteFunc(j.Config.Limits(), func(l suite.Limit) bool {
+		return l.Default && l.Metric.Name == metric.MeanReward && (j.Diff == nil || !j.Diff.Rewarded || !s.Samples.Any(rewarded))
+	})
 	for _, name := range metric.Sorted(s.Metrics) {
 		// With no reward recorded, the mean reward only repeats the pass rate.
 		if name == metric.MeanReward && !s.Samples.Any(rewarded) &&
@@ -69,14 +74,12 @@ func Suite(in Input) ([]result.Finding, error) {
 	j.preferBroken()
 	j.critical()
 	j.decisive()
+	j.noteUngated(limits)
 	j.noteResolution(limits)
 	return j.findings, j.errs.Err()
 }
 
-func rewarded(s *sample.Sample) bool {
-	_, has := s.Score(sample.Reward)
-	return has
-}
+func rewarded(s *sample.Sample) bool { return s.Rewarded() }
 
 func (j *judge) compared(name string) (before, after float64, ok bool) {
 	if j.Diff == nil {
@@ -98,6 +101,23 @@ func Identify(f result.Finding, identity ...string) result.Finding {
 	f.Place.Col = 0 // reports name lines
 	f.ID = sample.Digest(append([]string{string(f.Kind), f.Suite}, identity...)...)
 	return f
+}
+
+// noteUngated says which defaults a written `max_drop` has switched off.
+func (j *judge) noteUngated(limits []suite.Limit) {
+	var names, falls []string
+	for _, name := range j.Config.Undropped() {
+		before, after, compared := j.compared(name)
+		if !compared || slices.ContainsFunc(limits, func(l suite.Limit) bool { return l.Bound == suite.MaxDrop && l.Metric.Name == name }) {
+			continue
+		}
+		if names = append(names, "`"+name+"`"); exceeds(before, after) {
+			falls = append(falls, " Here "+movement(metric.Named(name), before, after)+".")
+		}
+	}
+	if names != nil {
+		j.Suite.Notef("`max_drop` switches off the default (no drop) for %s, since it names other metrics only.%s", strings.Join(names, " and "), strings.Join(falls, ""))
+	}
 }
 
 // noteResolution says how small a drop the suite can tell from chance, where that matters.

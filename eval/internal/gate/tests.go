@@ -8,6 +8,7 @@ import (
 	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/eval/internal/subject"
 	"github.com/evalgate/evalgate/eval/internal/suite"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/text"
@@ -16,6 +17,7 @@ import (
 // TestChanges finds the changes to a suite's cases that could hide a regression.
 func TestChanges(cfg *suite.Suite, s *result.Suite, d *compare.Diff) []result.Finding {
 	var findings []result.Finding
+	unseen := unseenFalls(cfg, s, d)
 	add := func(group compare.Group, what, hint string) {
 		if group.Count == 0 {
 			return
@@ -24,9 +26,13 @@ func TestChanges(cfg *suite.Suite, s *result.Suite, d *compare.Diff) []result.Fi
 		if group.Count == 1 {
 			verb = "was"
 		}
-		findings = append(findings, Identify(result.Finding{Kind: result.TestChange, Suite: s.Name, Hint: hint,
-			Message: fmt.Sprintf("%s %s %s", text.Count(group.Count, s.Terms().Task), verb, what),
-			Items:   group.Items, More: group.Count - len(group.Items)}, what, group.Digest))
+		f := result.Finding{Kind: result.TestChange, Suite: s.Name, Hint: hint, Items: group.Items, More: group.Count - len(group.Items),
+			Message: fmt.Sprintf("%s %s %s", text.Count(group.Count, s.Terms().Task), verb, what)}
+		identity := []string{what, group.Digest}
+		if unseen != "" {
+			f.Message, identity, unseen = f.Message+", and over the whole suite "+unseen, append(identity, unseen), ""
+		}
+		findings = append(findings, Identify(f, identity...))
 	}
 	var hint string
 	if len(cfg.Transcripts) > 0 && cfg.Task == "" && d.Removed.Count > 0 {
@@ -45,7 +51,36 @@ func TestChanges(cfg *suite.Suite, s *result.Suite, d *compare.Diff) []result.Fi
 	add(d.Unlabelled, "left without a label", "")
 	add(d.Reworded, "reworded", "")
 	add(d.Eased, "made less strict", "")
+	add(d.Reexpected, "recorded with other expected calls", "")
+	add(d.Trained, "put in the model's training data", "A model that has seen the test set passes it by memory. Train with `--test-set`, which leaves those cases out.")
+	if slices.ContainsFunc(cfg.Limits(), func(l suite.Limit) bool { return l.Metric.Name == metric.WorstSlice }) {
+		add(d.Resliced, "moved to another slice", "")
+	}
 	return findings
+}
+
+// unseenFalls words the drop that cases without a partner would hide, so that it is not accepted unseen.
+func unseenFalls(cfg *suite.Suite, s *result.Suite, d *compare.Diff) string {
+	for _, l := range cfg.Limits() {
+		before, had := d.Whole[l.Metric.Name]
+		after, has := s.Metrics[l.Metric.Name]
+		if l.Bound == suite.MaxDrop && had && has && exceeds(before, after+l.Value) {
+			return movement(l.Metric, before, after)
+		}
+	}
+	return ""
+}
+
+// AnswerField finds predictions that are now read from a field that may hold the expected label.
+func AnswerField(base, head *result.Suite) []result.Finding {
+	for _, field := range sample.Without(head.AnswerFields, base.AnswerFields) {
+		if len(base.AnswerFields) > 0 && (subject.MayBeTrueLabel(field) || head.Metrics[metric.Accuracy] == 1 && head.Comparison.Fixed > 0) {
+			return []result.Finding{Identify(result.Finding{Kind: result.TestChange, Suite: head.Name,
+				Message: fmt.Sprintf("the answers are now read from the field `%s`, not `%s`", field, base.AnswerFields[0]),
+				Hint:    "If that field holds the expected label, name the right one with `field`."}, "field", field)}
+		}
+	}
+	return nil
 }
 
 // Removed is the finding for a suite or a config of the baseline that is gone.
@@ -68,7 +103,7 @@ func WorseBaseline(cfg *suite.Suite, s *result.Suite, d *compare.Diff) []result.
 		// What is allowed to drop a little each time must not take the baseline down with it.
 		watched := name == s.Terms().Main || slices.ContainsFunc(limits, func(l suite.Limit) bool { return l.Metric.Name == name && l.NeedsBaseline() })
 		switch {
-		case !watched || !kept && m.Unit == metric.Milliseconds && s.OwnTimings:
+		case !watched || name == metric.MeanReward && !s.Samples.Any(rewarded) || !kept && m.Unit == metric.Milliseconds && s.OwnTimings:
 		case !kept:
 			reasons = append(reasons, "it no longer has "+m.Title)
 		case m.HigherIsBetter && exceeds(before, after) || !m.HigherIsBetter && exceeds(after, before):

@@ -32,12 +32,14 @@ func Decide(r *result.Result, accepts func(result.Finding) bool) {
 
 	for _, s := range r.Suites {
 		if i := slices.IndexFunc(open, func(f result.Finding) bool { return f.Suite == s.Name }); i >= 0 && s.Verdict != result.Error {
-			s.Verdict, s.Headline = result.Failed, open[i].Message
-		} else {
-			s.Verdict, s.Headline = cmp.Or(s.Verdict, result.Passed), Standing(s)
+			s.Verdict, s.Caveat, s.Headline = result.Failed, "", open[i].Message
+		} else if s.Verdict = cmp.Or(s.Verdict, result.Passed); s.Caveat != result.WithinNoise {
+			if s.Headline = Standing(s); s.Comparison == nil && s.Verdict == result.Passed {
+				s.Caveat = result.NotCompared
+			}
 		}
 	}
-	switch {
+	switch r.Caveat = ""; {
 	case len(r.Errors) > 0:
 		r.Verdict, r.Headline = result.Error, r.Errors[0].Message+more(len(r.Errors)-1, "error")
 		if at := r.Errors[0].Place; at.File != "" {
@@ -50,6 +52,14 @@ func Decide(r *result.Result, accepts func(result.Finding) bool) {
 		}
 	default:
 		r.Verdict, r.Headline = result.Passed, passing(r)
+		for _, s := range r.Suites {
+			if s.Caveat == result.WithinNoise && r.Caveat != s.Caveat && len(r.Suites) > 1 {
+				r.Headline = s.Name + ": " + s.Headline + "; " + r.Headline
+			}
+			if r.Caveat != result.WithinNoise {
+				r.Caveat = cmp.Or(s.Caveat, r.Caveat)
+			}
+		}
 	}
 	r.Passed = r.Verdict == result.Passed
 }
@@ -101,6 +111,7 @@ func passing(r *result.Result) string {
 		parts = append(parts, r.Suites[0].Name+": "+r.Suites[0].Headline)
 	} else {
 		var evaluated, uncompared int
+		noise := slices.ContainsFunc(r.Suites, func(s *result.Suite) bool { return s.Caveat == result.WithinNoise })
 		for _, s := range r.Suites {
 			if s.NotEvaluated != "" {
 				continue
@@ -113,7 +124,7 @@ func passing(r *result.Result) string {
 			}
 		}
 		switch {
-		case uncompared == 0 && len(r.Findings) == 0 && evaluated > 0:
+		case uncompared == 0 && !noise && len(r.Findings) == 0 && evaluated > 0:
 			parts = append(parts, "no regression in "+text.Count(evaluated, "suite"))
 		case evaluated > 0:
 			parts = append(parts, text.Count(evaluated, "suite")+" within limits")

@@ -131,7 +131,7 @@ func TestActFirstPullRequestAfterInit(t *testing.T) {
 	workflow := read(t, filepath.Join(c.clone, ".github/workflows/evalgate.yml"))
 	p := c.open(nil)
 	c.act(workflow, c.pullRequest(p), true)
-	has(t, c.commentsOn(p, 1).body, "✅", "help desk/evalgate.yaml", "no base")
+	has(t, c.commentsOn(p, 1).body, "⚪", "help desk/evalgate.yaml", "no base")
 }
 
 func TestActTrend(t *testing.T) {

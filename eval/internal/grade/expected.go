@@ -13,7 +13,7 @@ import (
 	"github.com/evalgate/evalgate/internal/config"
 )
 
-// expected grades by what a case itself expects: its label and its priority.
+// expected grades by what a case itself expects: its label, its priority and its actions.
 // It has no terms, since the comparison of the cases shows when they change.
 type expected struct{}
 
@@ -40,12 +40,17 @@ func (expected) Grade(_ context.Context, attempts []sample.Attempt) error {
 // Again grades an output by what a case expects, in place of any earlier such scores.
 // They follow from what is stored, so a baseline's answers can be held to today's labels.
 func Again(c *sample.Case, o *sample.Output) {
-	o.Scores = slices.DeleteFunc(o.Scores, func(s sample.Score) bool { return s.Name == sample.Label || s.Name == sample.Priority })
+	o.Scores = slices.DeleteFunc(o.Scores, func(s sample.Score) bool {
+		return s.Name == sample.Label || s.Name == sample.Priority || s.Name == sample.Actions
+	})
 	if c.Label != "" {
 		o.Scores = append(o.Scores, sample.PassFail(sample.Label, wrongLabel(c, o)))
 	}
 	if c.MaxPriority > 0 {
 		o.Scores = append(o.Scores, sample.PassFail(sample.Priority, tooLate(c, o)))
+	}
+	if c.Must+c.Never != "" {
+		o.Scores = append(o.Scores, sample.PassFail(sample.Actions, cmp.Or(o.Error, c.Disobeys(o.Decision))))
 	}
 }
 

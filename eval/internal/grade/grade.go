@@ -24,7 +24,7 @@ type Grader interface {
 
 // registry has a constructor for each grader, which returns nil where the suite does not use it.
 // base is the suite as the base commit has it, or nil.
-var registry = []func(s, base *config.Suite) Grader{newExpected, newChecks}
+var registry = []func(s, base *config.Suite) Grader{newExpected, newActions, newChecks}
 
 // For returns the graders of a suite.
 func For(s, base *config.Suite) []Grader {

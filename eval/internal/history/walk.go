@@ -100,7 +100,7 @@ func (m *measured) measure(ctx context.Context, s *suite.Suite, why string, base
 	source := evaluated
 	if why == "" {
 		quiet := &console.Console{Out: io.Discard, Err: io.Discard}
-		if m.result, err = s.Evaluate(ctx, suite.Options{Env: subject.Env{Console: quiet, Compared: true}}); err == nil {
+		if m.result, err = s.Evaluate(ctx, suite.Options{Env: subject.Env{Console: quiet, Compared: true, Offline: true}}); err == nil {
 			err = s.Measure(m.result)
 		}
 	} else {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/evalgate/evalgate/eval/internal/compare"
 	"github.com/evalgate/evalgate/eval/internal/gate"
-	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/subject"
 	"github.com/evalgate/evalgate/eval/internal/suite"
@@ -76,10 +75,8 @@ func (j *job) forBaseline(ctx context.Context, head *suite.Suite, source *stored
 		return nil, diag.Place{File: source.name}.Errorf("it has no result for the suite %q", head.Name)
 	}
 	// An errored case would count as failing already, so that nothing could break it.
-	for _, l := range head.Limits() {
-		if l.Metric.Name == metric.Errors && float64(s.Errors) > l.Value {
-			return nil, head.Place.Errorf("%s errored in the suite %q, so it cannot be a baseline; `evalgate run` shows why", s.Part(s.Errors), head.Name)
-		}
+	if float64(s.Errors) > head.ErrorsAllowed() {
+		return nil, head.Place.Errorf("%s errored in the suite %q, so it cannot be a baseline; `evalgate run` shows why", s.Part(s.Errors), head.Name)
 	}
 	return s, nil
 }

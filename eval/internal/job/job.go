@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
@@ -15,6 +16,7 @@ import (
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/mask"
 )
 
 // Options says what to run, and what to compare it with.
@@ -69,6 +71,11 @@ func (j *job) run(ctx context.Context) error {
 	if err := j.clear(); err != nil {
 		return err
 	}
+	if configErr == nil { // one suite's program may print another's secret
+		for _, cfg := range j.config.Suites {
+			mask.Environment(cfg.SecretVariables()...)
+		}
+	}
 	missing := errors.Is(configErr, fs.ErrNotExist)
 	if missing {
 		configErr = diag.Place{File: j.Config}.Errorf("there is no such file; `evalgate init` writes one")
@@ -96,6 +103,7 @@ func (j *job) run(ctx context.Context) error {
 			return err
 		}
 	}
+	refs.findRenamed(ctx, j.config)
 	for _, cfg := range j.config.Suites {
 		j.result.Suites = append(j.result.Suites, j.gateSuite(ctx, suite.Open(cfg), refs, merged))
 	}
@@ -107,23 +115,23 @@ func (j *job) run(ctx context.Context) error {
 // evaluate gives a suite's outcomes. On a fork, one that needs secrets only lists its cases.
 func (j *job) evaluate(ctx context.Context, s *suite.Suite, o suite.Options) (*result.Suite, error) {
 	o.Console, o.Recording = j.console, j.Recording
-	var unset []string
-	for _, name := range s.RequiresEnv {
-		if os.Getenv(name) == "" {
-			unset = append(unset, name)
-		}
-	}
-	if unset == nil {
+	unset := unsetVariables(s)
+	if unset == "" {
 		return s.Evaluate(ctx, o)
 	}
 	if !j.Fork {
-		return s.Blank(), s.Place.Errorf("the suite %q requires %s, which is not set", s.Name, strings.Join(unset, " and "))
+		return s.Blank(), s.Place.Errorf("the suite %q requires %s, which is not set", s.Name, unset)
 	}
 	o.ListOnly = true
 	r, err := s.Evaluate(ctx, o)
 	if errors.Is(err, config.ErrNoMatch) { // what the secrets would have recorded
 		r, err = s.Blank(), nil
 	}
-	r.NotEvaluated = fmt.Sprintf("It requires %s, and a fork's pull request has no secrets.", strings.Join(unset, " and "))
+	r.NotEvaluated = fmt.Sprintf("It requires %s, and a fork's pull request has no secrets.", unset)
 	return r, err
+}
+
+// unsetVariables words which of the variables in `requires_env` have no value, or gives "".
+func unsetVariables(s *suite.Suite) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(s.RequiresEnv), func(name string) bool { return os.Getenv(name) != "" }), " and ")
 }

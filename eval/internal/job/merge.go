@@ -2,6 +2,7 @@ package job
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,6 +53,10 @@ func (j *job) readShards() ([]*stored, error) {
 	if err != nil {
 		return nil, err
 	}
+	scripts, err := scriptDigests(j.config)
+	if err != nil {
+		return nil, err
+	}
 	var errs diag.List
 	var shards []*stored
 	var first *stored
@@ -67,6 +72,8 @@ func (j *job) readShards() ([]*stored, error) {
 			errs.Add(at.Errorf("shard %d/%d could not be evaluated: %s", r.Shard.Index, r.Shard.Count, r.Errors[0].Message))
 		case r.Shard.Config != own:
 			errs.Add(at.Errorf("this shard was made with another %s or another version of evalgate; run it again", j.Config))
+		case otherScript(scripts, r.Shard) != "":
+			errs.Add(at.Errorf("this shard was made with another version of %s; run it again", otherScript(scripts, r.Shard)))
 		case whole && r.Shard.Inputs != inputs:
 			errs.Add(at.Errorf("this shard was made from other inputs than those here; run it again"))
 		case first != nil && (r.Shard.Inputs != first.Shard.Inputs || r.Shard.Count != first.Shard.Count):
@@ -78,6 +85,7 @@ func (j *job) readShards() ([]*stored, error) {
 				first, shards = &stored{r, path}, make([]*stored, r.Shard.Count)
 			}
 			shards[r.Shard.Index-1] = &stored{r, path}
+			maps.Copy(scripts, r.Shard.Scripts)
 		}
 	}
 	var missing []string
@@ -90,6 +98,15 @@ func (j *job) readShards() ([]*stored, error) {
 		errs.Add(fmt.Errorf("of %d shards, these are missing: %s", len(shards), strings.Join(missing, ", ")))
 	}
 	return shards, errs.Err()
+}
+
+func otherScript(known map[string]string, shard *result.Shard) string {
+	for _, name := range slices.Sorted(maps.Keys(shard.Scripts)) {
+		if known[name] != "" && known[name] != shard.Scripts[name] {
+			return name
+		}
+	}
+	return ""
 }
 
 // shardFiles expands each argument by itself, so that a file named twice is seen twice.
@@ -111,6 +128,7 @@ func (j *job) shardFiles(errs *diag.List) []string {
 
 func join(head *suite.Suite, parts []*result.Suite) (*result.Suite, error) {
 	s := head.Blank()
+	s.SubjectDigest, s.AnswerFields = parts[0].SubjectDigest, parts[0].AnswerFields
 	var tallies []*result.Tally
 	for _, part := range parts {
 		s.Cases, s.OwnTimings, tallies = s.Cases+part.Cases, s.OwnTimings || part.OwnTimings, append(tallies, part.Tally)
@@ -135,7 +153,7 @@ func join(head *suite.Suite, parts []*result.Suite) (*result.Suite, error) {
 
 // needLabels refuses what an unsharded run would: a shard cannot know that no comparison will follow.
 func needLabels(head *suite.Suite, s *result.Suite, compared bool) error {
-	if one := s.Samples.Find(func(s *sample.Sample) bool { return s.Label == "" && s.MaxPriority == 0 }); one != nil && head.NeedsLabels(compared) {
+	if one := s.Samples.Find(func(s *sample.Sample) bool { return s.Label == "" && s.MaxPriority == 0 && s.Must+s.Never == "" }); one != nil && head.NeedsLabels(compared) {
 		return subject.NoLabel(one.Place())
 	}
 	return nil

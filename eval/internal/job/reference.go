@@ -12,17 +12,20 @@ import (
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/subject"
 	"github.com/evalgate/evalgate/eval/internal/suite"
-	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/config/load"
 )
 
 // reference is what one suite is compared with.
 type reference struct {
-	baseline *result.Suite // nil if there is none
-	source   string
-	stored   bool
-	whyNot   string
-	isNew    bool // no baseline could exist
+	baseline  *result.Suite // nil if there is none
+	source    string
+	stored    bool
+	whyNot    string
+	isNew     bool   // no baseline could exist
+	oldName   string // the suite's, at the base
+	notes     []string
+	refreshed bool   // this change rewrites the committed baseline
+	lag       string // how the base's committed baseline is behind the base
 
 	was      *suite.Suite  // the suite as the base's config has it
 	listing  *result.Suite // the base's cases, without answers
@@ -31,7 +34,7 @@ type reference struct {
 }
 
 func (ref *reference) take(b *stored, head *result.Suite) {
-	if found := b.suite(head); found != nil && ref.baseline == nil {
+	if found := cmp.Or(b.suite(&result.Suite{Name: ref.oldName, Kind: head.Kind}), b.suite(head)); found != nil && ref.baseline == nil {
 		ref.baseline, ref.source, ref.stored = found, b.name, true
 	}
 }
@@ -39,6 +42,9 @@ func (ref *reference) take(b *stored, head *result.Suite) {
 func (r *references) forSuite(ctx context.Context, head *suite.Suite) *reference {
 	blank := head.Blank()
 	ref := &reference{options: suite.Options{Env: subject.Env{Compared: r.tree != nil || r.given != nil || r.own != nil}}}
+	if ref.oldName = cmp.Or(r.oldNames[head.Name], head.Name); ref.oldName != head.Name {
+		ref.notes = append(ref.notes, fmt.Sprintf("This suite was named %q, and is compared with that one.", ref.oldName))
+	}
 	if r.tree != nil {
 		r.fromBase(ctx, head, ref)
 		return ref
@@ -57,8 +63,8 @@ func (r *references) forSuite(ctx context.Context, head *suite.Suite) *reference
 	return ref
 }
 
-// fromBase takes the first there is of: the base's committed baseline, its tree
-// evaluated, --baseline, and a baseline that this change commits.
+// fromBase takes the first there is of: the base's tree evaluated, its committed
+// baseline, --baseline, and a baseline that this change commits.
 func (r *references) fromBase(ctx context.Context, head *suite.Suite, ref *reference) {
 	blank := head.Blank()
 	switch {
@@ -66,14 +72,17 @@ func (r *references) fromBase(ctx context.Context, head *suite.Suite, ref *refer
 		ref.isNew, ref.whyNot = true, fmt.Sprintf("%s has no config to compare with.", r.name)
 	case r.config == nil:
 		ref.isNew, ref.whyNot = true, fmt.Sprintf("There is no base: %s does not use evalgate yet. The next change will be compared with this one.", r.name)
-	case !hasSuite(r.config, head.Name):
+	case !hasSuite(r.config, ref.oldName):
 		ref.isNew, ref.whyNot = true, fmt.Sprintf("This suite is new since %s.", r.name)
 	}
 	if ref.isNew {
 		ref.take(r.given, blank)
 		return
 	}
-	cfg, _ := r.config.Suite(head.Name)
+	cfg, _ := r.config.Suite(ref.oldName)
+	if now := head.Subject; now.OnBase.Value && !cfg.Subject.OnBase.Value && len(cfg.Subject.Command) > 0 {
+		cfg.Subject.OnBase, cfg.Subject.Setup = now.OnBase, now.Setup // the change that adds it is compared too
+	}
 	ref.was = suite.Open(cfg)
 	var err error
 	ref.findings, err = gate.Loosened(ref.was, head)
@@ -82,6 +91,7 @@ func (r *references) fromBase(ctx context.Context, head *suite.Suite, ref *refer
 		return
 	}
 	ref.take(r.committed, blank)
+	committed := ref.baseline
 	if err == nil {
 		err = r.evaluateBase(ctx, ref, head.CacheDir())
 	}
@@ -89,7 +99,7 @@ func (r *references) fromBase(ctx context.Context, head *suite.Suite, ref *refer
 		ref.findings = append(ref.findings, r.brokenBase(head.Name, err))
 		ref.isNew, ref.whyNot = true, fmt.Sprintf("The suite cannot be evaluated at %s.", r.name)
 	}
-	r.checkOwnBaseline(head, ref)
+	r.checkOwnBaseline(head, ref, committed)
 	ref.take(r.given, blank)
 	if ref.baseline == nil && r.own.suite(blank) != nil {
 		ref.take(&stored{r.own.Result, r.own.name + ", which this change adds"}, blank)
@@ -100,58 +110,30 @@ func (r *references) fromBase(ctx context.Context, head *suite.Suite, ref *refer
 	r.applyBaseToHead(ref)
 }
 
-// evaluateBase runs the base's suite if the commit determines it and no baseline is committed, and else lists its cases.
-func (r *references) evaluateBase(ctx context.Context, ref *reference, cacheDir string) error {
-	was := ref.was
-	if !r.holds(was, was.CaseFiles) {
-		ref.whyNot = needsStored(fmt.Sprintf("its %s are not committed at %s", was.Kind, r.name))
-		return nil
-	}
-	open := r.undetermined(was)
-	s, err := was.Evaluate(ctx, suite.Options{Env: subject.Env{Console: r.console, Compared: true, CacheDir: cacheDir}, ListOnly: open != "" || ref.baseline != nil})
-	switch {
-	case err != nil:
-	case open == "" && ref.baseline == nil:
-		ref.baseline, ref.source = s, r.name
-	default:
-		ref.listing, ref.whyNot = s, needsStored(open)
-	}
-	return err
-}
-
-func needsStored(why string) string {
-	return "The base cannot be run again, since " + why + ". Commit a baseline with `evalgate baseline`, or pass the base's results.json as `--baseline`."
-}
-
-// undetermined says what of a suite's answers lies outside the base commit, or "".
-func (r *references) undetermined(s *suite.Suite) string {
-	if s.Outside != "" {
-		return s.Outside
-	}
-	for _, path := range s.Files {
-		if !r.holds(s, config.Paths{path}) {
-			return path.Value + " is not committed"
-		}
-	}
-	return ""
-}
-
-func (r *references) holds(s *suite.Suite, paths config.Paths) bool {
-	files, err := paths.Files(s.Dir)
-	return err == nil && !slices.ContainsFunc(files, func(path string) bool { return !r.tree.Holds(path) })
-}
-
-// checkOwnBaseline holds the baseline that head commits to the base's, since the next change will be judged by it.
-func (r *references) checkOwnBaseline(head *suite.Suite, ref *reference) {
+// checkOwnBaseline holds the baseline that head commits to the base, since the next change may be judged by it.
+// It may equal either the base itself or the base's committed baseline, which is nil if there is none.
+func (r *references) checkOwnBaseline(head *suite.Suite, ref *reference, committed *result.Suite) {
 	if r.own == nil || ref.baseline == nil {
 		return
 	}
-	switch own := r.own.suite(ref.baseline); {
-	case own != nil:
-		ref.findings = append(ref.findings, gate.WorseBaseline(head, own, compare.Suites(ref.baseline, own, comparing(head)))...)
-	case ref.stored:
-		ref.findings = append(ref.findings, gate.Removed("committed baseline of the suite", head.Name))
+	own := cmp.Or(r.own.suite(head.Blank()), r.own.suite(ref.baseline))
+	if own == nil {
+		if committed != nil {
+			ref.findings = append(ref.findings, gate.Removed("committed baseline of the suite", head.Name))
+		}
+		return
 	}
+	var worse []result.Finding
+	for _, than := range slices.Compact([]*result.Suite{cmp.Or(committed, ref.baseline), ref.baseline}) {
+		diff := compare.Suites(than, own, comparing(head))
+		if lagOf(diff) != "" && than == committed {
+			ref.refreshed = true
+		}
+		if worse = gate.WorseBaseline(head, own, diff); worse == nil {
+			return
+		}
+	}
+	ref.findings = append(ref.findings, worse...)
 }
 
 // applyBaseToHead has head's answers routed by the base's rules, where nothing

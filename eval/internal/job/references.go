@@ -18,6 +18,7 @@ import (
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/mask"
 )
 
 // stored is a baseline file.
@@ -54,9 +55,10 @@ func readBaseline(path, name string) (*stored, error) {
 
 // references is everything that head may be compared with.
 type references struct {
-	console *console.Console
-	given   *stored // by --baseline
-	own     *stored // the one that head's config names
+	console  *console.Console
+	given    *stored           // by --baseline
+	own      *stored           // the one that head's config names
+	oldNames map[string]string // of renamed suites
 
 	// Under --base.
 	tree      *base.Tree
@@ -64,6 +66,7 @@ type references struct {
 	config    *config.Config // nil if the base has none, or a broken one
 	committed *stored        // the one that the base's config names, as the base has it
 	findings  []result.Finding
+	setups    map[string]error // how each `setup` ended
 }
 
 func (r *references) close() {
@@ -73,7 +76,7 @@ func (r *references) close() {
 }
 
 func (j *job) gatherReferences(ctx context.Context) (*references, error) {
-	r := &references{console: j.console}
+	r := &references{console: j.console, oldNames: map[string]string{}, setups: map[string]error{}}
 	given := j.Baseline
 	if j.Base != "" {
 		if err := r.checkOut(ctx, j); err != nil {
@@ -138,7 +141,7 @@ func hasSuite(c *config.Config, name string) bool {
 }
 
 func (r *references) brokenBase(suite string, err error) result.Finding {
-	cause := r.tree.Plain(diag.Split(err)[0].Error())
+	cause := mask.Text(r.tree.Plain(diag.Split(err)[0].Error()))
 	return gate.Identify(result.Finding{Kind: result.NoBase, Suite: suite, Message: "the base cannot be evaluated: " + cause,
 		Hint: "If this change fixes that, accept it."}, cause)
 }
@@ -146,22 +149,11 @@ func (r *references) brokenBase(suite string, err error) result.Finding {
 // removals finds what the base, or without one the baseline, has and head lacks.
 func (r *references) removals(head *config.Config) []result.Finding {
 	findings := r.findings
-	var names []string
-	switch baseline := cmp.Or(r.given, r.own); {
-	case r.config != nil:
-		for _, s := range r.config.Suites {
-			names = append(names, s.Name)
-		}
-		if r.committed != nil && head.BaselinePath() == "" {
-			findings = append(findings, gate.Removed("committed baseline", r.config.Baseline.Value))
-		}
-	case r.tree == nil && baseline != nil:
-		for _, s := range baseline.Suites {
-			names = append(names, s.Name)
-		}
+	if r.config != nil && r.committed != nil && head.BaselinePath() == "" {
+		findings = append(findings, gate.Removed("committed baseline", r.config.Baseline.Value))
 	}
-	for _, name := range names {
-		if !hasSuite(head, name) {
+	for _, name := range r.baseNames() {
+		if !hasSuite(head, name) && !r.isRenamed(name) {
 			findings = append(findings, gate.Removed("suite", name))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/evalgate/evalgate/eval/internal/suite"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/console"
+	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
@@ -44,6 +46,9 @@ func (j *job) runShard(ctx context.Context) error {
 	if r.Shard.Config, err = configDigest(j.config); err == nil {
 		r.Shard.Inputs, _, err = inputsDigest(j.config)
 	}
+	if err == nil {
+		r.Shard.Scripts, err = scriptDigests(j.config)
+	}
 	return err
 }
 
@@ -58,15 +63,35 @@ func inputsDigest(c *config.Config) (digest string, whole bool, err error) {
 	hash, whole := sha256.New(), true
 	for _, cfg := range c.Suites {
 		s := suite.Open(cfg)
-		files, missing := slices.Concat(s.CaseFiles, s.Files).Files(s.Dir)
-		for _, path := range files {
+		files, missing := s.CaseFiles.Files(s.Dir)
+		more, alsoMissing := s.Files.EveryFile(s.Dir)
+		for _, path := range slices.Concat(files, more) {
+			if strings.Contains(filepath.ToSlash(path), "__pycache__/") { // each job writes its own
+				continue
+			}
 			err = errors.Join(err, subject.HashFile(hash, path))
 		}
 		terms, broken := s.Terms()
 		for _, term := range terms {
 			fmt.Fprintf(hash, "%q %q", term.Name, term.Value)
 		}
-		whole = whole && missing == nil && broken == nil
+		whole = whole && missing == nil && alsoMissing == nil && broken == nil
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:12]), whole, err
+}
+
+// scriptDigests stands for the files that the commands name, as far as they are here.
+func scriptDigests(c *config.Config) (map[string]string, error) {
+	digests := map[string]string{}
+	var errs diag.List
+	for _, s := range c.Suites {
+		for i, script := range s.Scripts() {
+			if i > 0 || script != s.Subject.Command[0] || !filepath.IsAbs(script) { // an interpreter differs between machines
+				digest, err := subject.FilesDigest(config.Resolve(s.Dir, script))
+				digests[script] = digest
+				errs.Add(err)
+			}
+		}
+	}
+	return digests, errs.Err()
 }

@@ -51,6 +51,7 @@ func (j *job) gateSuite(ctx context.Context, head *suite.Suite, refs *references
 		if ref.listing != nil {
 			// A stored baseline may be older than the base, whose newer cases and demands count too.
 			changes = append(changes, gate.TestChanges(head, s, compare.Tests(compare.Beyond(ref.listing.Samples, ref.baseline.Samples), s.Samples, options))...)
+			changes = append(changes, gate.Unvouched(s, diff.Unvouched(ref.listing.Samples))...)
 		}
 	case listing != nil && s.Cases > 0:
 		changes = gate.TestChanges(head, s, compare.Tests(listing.Samples, s.Samples, options))
@@ -65,24 +66,29 @@ func (j *job) gateSuite(ctx context.Context, head *suite.Suite, refs *references
 }
 
 func comparing(s *suite.Suite) compare.Options {
-	return compare.Options{Metrics: s.Metrics(), Varies: s.IsVarying(), Rescore: s.Relabel == config.RelabelReport}
+	return compare.Options{Metrics: s.Metrics(), Varies: s.IsVarying(), Recorded: s.Recorded, Rescore: s.Relabel == config.RelabelReport}
 }
 
 func (j *job) judge(head *suite.Suite, s *result.Suite, ref *reference, diff *compare.Diff) {
-	if diff != nil {
+	in := gate.Input{Config: head, Suite: s, Diff: diff, New: ref.isNew, Base: ref.was}
+	if s.Notes = append(s.Notes, ref.notes...); diff != nil {
 		diff.Counts.Source = ref.source
-		s.Comparison, s.Impact = &diff.Counts, diff.Impact
-		if ref.stored && diff.Counts.Added > 0 {
-			s.Notes = append(s.Notes, "Cases that the baseline lacks count only toward floors and ceilings. Refresh it with `evalgate baseline`.")
+		s.Comparison, s.Impact = &diff.Counts, diff.Routing.Impact()
+		j.result.Findings = append(j.result.Findings, gate.AnswerField(ref.baseline, s)...)
+		if c := diff.Counts; ref.lag != "" && !ref.refreshed {
+			s.Notef("%s", ref.lag)
+		} else if ref.stored && !ref.refreshed && (c.Added > 0 || c.Fixed > 0 && !s.Varies) {
+			s.Notef("The stored baseline lags (%s). Until it is refreshed with `evalgate baseline`, those %ss can break unseen, short of a floor.", lagOf(diff), s.Terms().Task)
 		}
 	} else {
-		s.NotCompared, s.Impact = ref.whyNot, compare.RulesAlone(s.Samples)
+		in.Routing = compare.RulesAlone(s.Samples)
+		s.NotCompared, s.Impact = ref.whyNot, in.Routing.Impact()
 	}
 	if s.Impact != nil {
 		s.Metrics[metric.DecisionsChanged] = float64(s.Impact.Changed)
 	}
 	evidence.Choose(s, diff)
-	findings, err := gate.Suite(gate.Input{Config: head, Suite: s, Diff: diff, New: ref.isNew, Base: ref.was})
+	findings, err := gate.Suite(in)
 	if j.errs.Add(err); err != nil {
 		s.Verdict = result.Error
 	}

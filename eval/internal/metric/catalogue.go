@@ -12,6 +12,9 @@ const (
 	MacroF1            = "macro_f1"
 	WeightedF1         = "weighted_f1"
 	PriorityCompliance = sample.Priority
+	ActionCompliance   = sample.Actions
+	WorstSlice         = "worst_slice_accuracy"
+	HumanShare         = "human_share"
 	PassRate           = sample.Checks
 	MeanReward         = sample.Reward
 	PassHat            = "pass_hat_" // followed by k
@@ -51,10 +54,14 @@ var catalogue = slices.Concat([]Metric{
 	{Name: Accuracy, Title: "accuracy", HigherIsBetter: true, Score: sample.Label, ByScore: true, Needs: labels, Measure: meanScore(sample.Label)},
 	{Name: MacroF1, Title: "macro-F1", HigherIsBetter: true, Score: sample.Label, ByScore: true, Needs: labels, Measure: byLabel{macroF1, rareLabelsCountMore}},
 	{Name: WeightedF1, Title: "weighted F1", HigherIsBetter: true, Score: sample.Label, ByScore: true, Needs: labels, Measure: byLabel{weightedF1, meanScore(sample.Label).Changes}},
+	{Name: WorstSlice, Title: "worst slice's accuracy", HigherIsBetter: true, Score: sample.Label, Needs: "`slices`, and " + labels, Measure: worstSlice{}},
 	{Name: PriorityCompliance, Title: "priority compliance", HigherIsBetter: true, Score: sample.Priority, ByScore: true,
 		Needs: "cases with a `max_priority`, and `rules` or a subject that gives a priority", Measure: given{meanScore(sample.Priority), routed}},
+	{Name: ActionCompliance, Title: "action compliance", HigherIsBetter: true, Score: sample.Actions, ByScore: true,
+		Needs: "cases with `must` or `never`, and `rules`", Measure: given{meanScore(sample.Actions), byRules}},
+	{Name: HumanShare, Title: "sent to a human", Score: sample.Actions, Needs: "`rules`", Measure: given{mean{of: perSample(toHuman), share: true}, byRules}},
 	{Name: PassRate, Title: "pass rate", HigherIsBetter: true, Score: sample.Checks, ByScore: true, Needs: "runs", Measure: meanScore(sample.Checks)},
-	{Name: MeanReward, Title: "mean reward", Unit: Number, HigherIsBetter: true, Score: sample.Reward, Needs: "runs", Measure: mean{of: perSample(success)}},
+	{Name: MeanReward, Title: "mean reward", Unit: Number, HigherIsBetter: true, Score: sample.Reward, ByScore: true, Needs: "runs", Measure: mean{of: perSample(success)}},
 }, byK(PassHat, "pass^", allSucceed), byK(PassAt, "pass@", anySucceeds), []Metric{
 	{Name: CallPrecision, Title: "call precision", HigherIsBetter: true, Score: sample.Checks, Needs: "expected calls, and a run that makes a call", Measure: ofCalls(1, 0)},
 	{Name: CallRecall, Title: "call recall", HigherIsBetter: true, Score: sample.Checks, Needs: "an expected call", Measure: ofCalls(0, 1)},

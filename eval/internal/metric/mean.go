@@ -101,6 +101,18 @@ func (g given) Value(set *Set) (float64, bool) {
 }
 
 func routed(s *sample.Sample) bool { return s.Decision != nil }
+func byRules(s *sample.Sample) bool {
+	return routed(s) && (s.Decision.Human || len(s.Decision.Actions)+len(s.Decision.Hits) > 0)
+}
+
+// toHuman counts an errored case too, since live triage would pass it to a person.
+func toHuman(s *sample.Sample) (float64, float64) {
+	if !routed(s) || s.Decision.Human {
+		return 1, 1
+	}
+	return 0, 1
+}
+
 func priced(s *sample.Sample) bool { return s.CostUSD != nil }
 
 // required is a figure that every sample must have, unless it errored.

@@ -35,6 +35,8 @@ type Metric struct {
 	Score string
 	// ByScore means that the metric follows from that score alone, so the tasks in which it fell explain a drop.
 	ByScore bool
+	// Concerns, if set, says which cases the metric is about.
+	Concerns func(*sample.Sample) bool
 	// Needs says what it takes to know the metric, for an error message.
 	Needs string
 	// Measure is nil for an exact count that the job supplies. Such a metric
@@ -58,14 +60,25 @@ type Measure interface {
 type Pairs = iter.Seq2[sample.Trials, sample.Trials]
 
 // Chance is the one-sided p-value of the metric's change for the worse.
-func (m Metric) Chance(pairs Pairs) float64 {
+func (m Metric) Chance(pairs Pairs) float64 { return stats.SignFlip(m.losses(pairs)) }
+
+// TasksNeeded is about how many tasks it would take for a change like this one to be significant at a level.
+func (m Metric) TasksNeeded(pairs Pairs, level float64) int {
+	tasks := 0
+	for range pairs {
+		tasks++
+	}
+	return int(math.Ceil(float64(tasks) * stats.TimesAsMany(m.losses(pairs), level)))
+}
+
+func (m Metric) losses(pairs Pairs) []float64 {
 	losses := m.Measure.Changes(pairs)
 	if m.HigherIsBetter {
 		for i := range losses {
 			losses[i] = -losses[i]
 		}
 	}
-	return stats.SignFlip(losses)
+	return losses
 }
 
 // K is the k of pass^k or pass@k, else 0.
@@ -103,6 +116,9 @@ func Find(name string) (Metric, bool) {
 	if i := positions()[name]; i > 0 {
 		return catalogue[i-1], true
 	}
+	if m, found := ofLabel(name); found {
+		return m, true
+	}
 	return Metric{Name: name, Title: name, Unit: Number}, false
 }
 
@@ -130,6 +146,11 @@ func Sorted(values map[string]float64) []string {
 
 // Compare orders two names as the reports do.
 func Compare(a, b string) int {
-	rank := func(name string) int { return cmp.Or(positions()[name], math.MaxInt32) }
+	rank := func(name string) int {
+		if _, found := ofLabel(name); found {
+			return positions()[WorstSlice]
+		}
+		return cmp.Or(positions()[name], math.MaxInt32)
+	}
 	return cmp.Or(rank(a)-rank(b), strings.Compare(a, b))
 }

@@ -114,13 +114,13 @@ func everything(bad bool) *sample.Store {
 	for i := range 40 * MaxK {
 		task, trial := i/MaxK, i%MaxK
 		spent, passes := float64(1+task), !bad || task%2 == 0 && trial == 0
-		a := sample.Attempt{ID: fmt.Sprint(task), Case: sample.Case{Label: fmt.Sprint(task % 4), MaxPriority: 1}}
-		a.Got, a.Decision, a.Run = a.Label, &sample.Decision{Priority: 1}, &sample.Run{Calls: 1, Verified: 1, Matching: &check.CallCounts{Expected: 1, Made: 1, Matched: 1}}
+		a := sample.Attempt{ID: fmt.Sprint(task), Case: sample.Case{Label: fmt.Sprint(task % 4), MaxPriority: 1, Slices: "repo\tx\n"}}
+		a.Got, a.Decision, a.Run = a.Label, &sample.Decision{Priority: 1, Actions: []string{"page"}, Human: bad}, &sample.Run{Calls: 1, Verified: 1, Matching: &check.CallCounts{Expected: 1, Made: 1, Matched: 1}}
 		if bad {
 			spent, a.Got, a.Run = 100*spent, "other", &sample.Run{Calls: 9, Unverified: 1, FalseClaims: 1, Matching: &check.CallCounts{Expected: 2, Made: 9, Matched: 1}}
 		}
 		a.LatencyMS, a.CostUSD, a.Run.Tokens = &spent, &spent, &spent
-		a.Scores = []sample.Score{score(sample.Label, !bad), score(sample.Priority, !bad), score(sample.Checks, passes)}
+		a.Scores = []sample.Score{score(sample.Label, !bad), score(sample.Priority, !bad), score(sample.Actions, !bad), score(sample.Checks, passes)}
 		s.Keep(&a)
 	}
 	return s
@@ -137,7 +137,7 @@ func TestEveryMetricSeesAWorseSubject(t *testing.T) {
 		}
 	}
 	before, after := Of(good), Of(bad)
-	for _, m := range catalogue {
+	for _, m := range append(slices.Clone(catalogue), Named("recall.1"), Named("precision.1"), Named("f1.1")) {
 		if m.Measure == nil {
 			if !slices.Contains([]string{RouteCoverage, DecisionsChanged, Errors}, m.Name) {
 				t.Errorf("%s has no measure", m.Name)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/agent/check"
@@ -11,22 +12,27 @@ import (
 
 // stored is a sample as results.json has it, under "outcomes" or, for an agent, "runs".
 type stored struct {
-	ID          string          `json:"id"`
-	Label       string          `json:"label"`
-	Got         string          `json:"got"`
-	Error       string          `json:"error"`
-	Critical    bool            `json:"critical"`
-	MaxPriority uint8           `json:"max_priority"`
-	Decision    json.RawMessage `json:"decision"`
-	LatencyMS   *float64        `json:"latency_ms"`
-	CostUSD     *float64        `json:"cost_usd"`
-	Requester   string          `json:"requester"`
-	Text        string          `json:"text"`
-	Hash        string          `json:"hash"`
-	File        string          `json:"file"`
-	Line        int32           `json:"line"`
-	Why         string          `json:"why"`
-	Trained     bool            `json:"trained"`
+	ID          string           `json:"id"`
+	Label       string           `json:"label"`
+	Got         string           `json:"got"`
+	Error       string           `json:"error"`
+	Critical    bool             `json:"critical"`
+	MaxPriority uint8            `json:"max_priority"`
+	Must        sample.ActionSet `json:"must"`
+	Never       sample.ActionSet `json:"never"`
+	Slices      sample.Slices    `json:"slices"`
+	Expects     string           `json:"expects"`
+	Confidence  *float64         `json:"confidence"`
+	Decision    json.RawMessage  `json:"decision"`
+	LatencyMS   *float64         `json:"latency_ms"`
+	CostUSD     *float64         `json:"cost_usd"`
+	Requester   string           `json:"requester"`
+	Text        string           `json:"text"`
+	Hash        string           `json:"hash"`
+	File        string           `json:"file"`
+	Line        int32            `json:"line"`
+	Why         string           `json:"why"`
+	Trained     bool             `json:"trained"`
 
 	// Of a run.
 	Task           string            `json:"task"`
@@ -58,8 +64,9 @@ func (d *decoder) decode(in *json.Decoder, isRun bool) (*sample.Attempt, error) 
 		return nil, err
 	}
 	a.ID, a.Text, a.Line = s.ID, s.Text, s.Line
-	a.Case = sample.Case{File: s.File, Hash: s.Hash, Requester: s.Requester, Label: s.Label, MaxPriority: s.MaxPriority, Critical: s.Critical}
-	a.Output = sample.Output{Got: s.Got, Error: s.Error, Why: s.Why, LatencyMS: s.LatencyMS, CostUSD: s.CostUSD, Trained: s.Trained, Scores: a.Scores[:0]}
+	a.Case = sample.Case{File: s.File, Hash: s.Hash, Requester: s.Requester, Label: s.Label, MaxPriority: s.MaxPriority, Critical: s.Critical,
+		Must: s.Must, Never: s.Never, Slices: s.Slices, Expects: s.Expects}
+	a.Output = sample.Output{Got: s.Got, Error: s.Error, Why: s.Why, Confidence: s.Confidence, LatencyMS: s.LatencyMS, CostUSD: s.CostUSD, Trained: s.Trained, Scores: a.Scores[:0]}
 	if isRun {
 		a.ID, a.Why = s.Task, ""
 		a.Run = &sample.Run{Calls: s.Calls, Decided: s.Decided, Verified: s.Verified, Unverified: s.Unverified, FalseClaims: s.FalseClaims, Failed: s.Failed, Tokens: s.Tokens,
@@ -79,6 +86,10 @@ func (d *decoder) decode(in *json.Decoder, isRun bool) (*sample.Attempt, error) 
 		if a.Decision = d.decisions[string(s.Decision)]; a.Decision == nil {
 			if err := json.Unmarshal(s.Decision, &a.Decision); err != nil {
 				return nil, err
+			}
+			// The first release did not record that an archive waits for the human.
+			if found := a.Decision; found != nil && found.Human && found.Held == nil && slices.Contains(found.Actions, "archive") {
+				found.Held = []string{"archive"}
 			}
 			d.decisions[string(s.Decision)] = a.Decision
 		}

@@ -3,6 +3,7 @@ package result
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"strconv"
 	"unicode/utf8"
 
@@ -31,6 +32,14 @@ func (e *encoder) encode(s *sample.Sample) []byte {
 	}
 	e.flag(`,"critical":true`, s.Critical)
 	e.count(`,"max_priority":`, int32(s.MaxPriority))
+	e.text(`,"must":`, string(s.Must))
+	e.text(`,"never":`, string(s.Never))
+	e.text(`,"slices":`, string(s.Slices))
+	e.text(`,"expects":`, s.Expects)
+	e.flag(`,"trained":true`, s.Trained)
+	if !e.baseline && s.Confidence != nil {
+		e.number(`,"confidence":`, new(math.Round(*s.Confidence*1e4)/1e4))
+	}
 	if s.Decision != nil {
 		encoded, known := e.decisions[s.Decision]
 		if !known {
@@ -50,7 +59,6 @@ func (e *encoder) encode(s *sample.Sample) []byte {
 		e.text(`,"file":`, s.File)
 		e.count(`,"line":`, s.Line)
 		e.text(`,"why":`, s.Why)
-		e.flag(`,"trained":true`, s.Trained)
 	}
 	e.b[0] = '{' // a sample has an id or a text, so there is a first comma to replace
 	e.b = append(e.b, '}')

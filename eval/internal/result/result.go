@@ -23,6 +23,12 @@ const (
 	Partial Verdict = "partial" // one shard, not gated
 )
 
+// The caveats of a pass that was not earned. They change its mark, and not its exit status.
+const (
+	NotCompared Verdict = "not_compared"
+	WithinNoise Verdict = "within_noise"
+)
+
 // Status is the exit status that the verdict stands for.
 func (v Verdict) Status() int {
 	switch v {
@@ -40,6 +46,7 @@ type Result struct {
 	Format   int     `json:"format"`
 	Passed   bool    `json:"passed"`
 	Verdict  Verdict `json:"verdict,omitempty"`
+	Caveat   Verdict `json:"caveat,omitempty"`   // of a pass
 	Headline string  `json:"headline,omitempty"` // the main reason, in a line
 	Shard    *Shard  `json:"shard,omitempty"`
 
@@ -105,6 +112,8 @@ type Shard struct {
 	Count  int    `json:"count"`
 	Config string `json:"config"` // digests, which tell a foreign shard
 	Inputs string `json:"inputs"`
+	// Scripts has a digest of each file that a command names. The job that merges may lack some.
+	Scripts map[string]string `json:"scripts,omitempty"`
 }
 
 // Suite returns the suite of that name, or nil.

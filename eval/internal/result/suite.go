@@ -50,12 +50,17 @@ func (s *Suite) Notef(format string, args ...any) {
 
 // Suite is the result of one suite.
 type Suite struct {
-	Name     string  `json:"name"`
-	Kind     string  `json:"kind"`
-	Subject  string  `json:"subject,omitempty"` // for people: "built-in classifier", "column strong"
-	Varies   bool    `json:"varies,omitempty"`
-	Verdict  Verdict `json:"verdict,omitempty"`
-	Headline string  `json:"headline,omitempty"` // without the suite's name
+	Name    string `json:"name"`
+	Kind    string `json:"kind"`
+	Subject string `json:"subject,omitempty"` // for people: "built-in classifier", "column strong"
+	// SubjectDigest stands for the files of a subject that evalgate itself runs.
+	SubjectDigest string `json:"subject_digest,omitempty"`
+	// AnswerFields are the fields that predictions were read from.
+	AnswerFields []string `json:"answer_fields,omitempty"`
+	Varies       bool     `json:"varies,omitempty"`
+	Verdict      Verdict  `json:"verdict,omitempty"`
+	Caveat       Verdict  `json:"caveat,omitempty"`   // of a pass
+	Headline     string   `json:"headline,omitempty"` // without the suite's name
 
 	NotEvaluated string   `json:"not_evaluated,omitempty"` // why; such a suite has no figures
 	NotCompared  string   `json:"not_compared,omitempty"`  // why, and how to get a baseline
@@ -79,6 +84,7 @@ type Suite struct {
 	Confusion [][]int             `json:"confusion,omitempty"`
 	PerLabel  []metric.LabelScore `json:"per_label,omitempty"` // in the order of Labels
 	Confused  []metric.Confused   `json:"most_confused,omitempty"`
+	Slices    []metric.Slice      `json:"slices,omitempty"` // worst first
 	Impact    *Impact             `json:"impact,omitempty"`
 	// Examples are the first cases that broke, then errored, still fail, and were fixed.
 	Examples []Example `json:"examples,omitempty"`
@@ -157,17 +163,18 @@ const (
 
 // Example is one case, for people. Its labels are spelt as in Suite.Labels.
 type Example struct {
-	ID       string     `json:"id,omitempty"` // empty if the case is known by its text
-	Text     string     `json:"text"`
-	Place    diag.Place `json:"place,omitzero"`
-	Expected string     `json:"expected,omitempty"`
-	Got      string     `json:"got,omitempty"`
-	Was      string     `json:"was,omitempty"` // the baseline's answer, if it was another
-	Why      string     `json:"why,omitempty"` // the evidence for a wrong answer, or the priority missed
-	Error    string     `json:"error,omitempty"`
-	Failing  bool       `json:"failing,omitempty"` // wrong, errored, or less urgent than its max_priority
-	Change   Change     `json:"change,omitempty"`
-	Critical bool       `json:"critical,omitempty"`
+	ID         string     `json:"id,omitempty"` // empty if the case is known by its text
+	Text       string     `json:"text"`
+	Place      diag.Place `json:"place,omitzero"`
+	Expected   string     `json:"expected,omitempty"`
+	Got        string     `json:"got,omitempty"`
+	Confidence *float64   `json:"confidence,omitempty"`
+	Was        string     `json:"was,omitempty"` // the baseline's answer, if it was another
+	Why        string     `json:"why,omitempty"` // the evidence for a wrong answer, or the priority missed
+	Error      string     `json:"error,omitempty"`
+	Failing    bool       `json:"failing,omitempty"` // wrong, errored, or less urgent than its max_priority
+	Change     Change     `json:"change,omitempty"`
+	Critical   bool       `json:"critical,omitempty"`
 }
 
 // Impact says what a change does to the routing of tickets.

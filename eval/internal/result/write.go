@@ -30,7 +30,8 @@ func (r *Result) WriteBaseline(w io.Writer) error {
 			return name == metric.DecisionsChanged || s.OwnTimings && metric.Named(name).Unit == metric.Milliseconds
 		})
 		lean.Suites = append(lean.Suites, &Suite{
-			Name: s.Name, Kind: s.Kind, Subject: s.Subject, Varies: s.Varies, NotEvaluated: s.NotEvaluated, OwnTimings: s.OwnTimings,
+			Name: s.Name, Kind: s.Kind, Subject: s.Subject, SubjectDigest: s.SubjectDigest, AnswerFields: s.AnswerFields,
+			Varies: s.Varies, NotEvaluated: s.NotEvaluated, OwnTimings: s.OwnTimings,
 			Cases: s.Cases, Errors: s.Errors, Metrics: metrics, Samples: s.Samples, Coverage: s.Coverage,
 		})
 	}

@@ -5,7 +5,6 @@ package sample
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"slices"
 	"strings"
 
 	"github.com/evalgate/evalgate/internal/agent/check"
@@ -30,6 +29,9 @@ type Case struct {
 	Label       string // empty if unlabelled
 	MaxPriority uint8  // 0 if none
 	Critical    bool
+	Must, Never ActionSet
+	Slices      Slices
+	Expects     string // the calls that a recording itself expects, if the suite goes by them
 }
 
 // Equal reports whether two cases are alike.
@@ -37,7 +39,7 @@ func (c *Case) Equal(other *Case) bool { return *c == *other }
 
 // ExpectsAs reports whether two cases would give an output the same scores.
 func (c *Case) ExpectsAs(other *Case) bool {
-	return c.Label == other.Label && c.MaxPriority == other.MaxPriority
+	return c.Label == other.Label && c.MaxPriority == other.MaxPriority && c.Must == other.Must && c.Never == other.Never && c.Slices == other.Slices
 }
 
 // Output is what the subject gave, and how it was graded. A nil pointer means unknown.
@@ -95,33 +97,4 @@ func (s *Sample) Place() diag.Place { return diag.Place{File: s.File, Line: int(
 func Digest(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:6])
-}
-
-// Decision is how a case was routed. A subject that names a priority itself sets only that.
-type Decision struct {
-	Priority int      `json:"priority"`
-	Actions  []string `json:"actions,omitempty"`
-	Held     []string `json:"held,omitempty"`   // those of Actions that wait for a human
-	Routes   []string `json:"routes,omitempty"` // the conditional routes that applied
-	Human    bool     `json:"human,omitempty"`
-	Hits     []string `json:"hits,omitempty"` // "contract +50"
-}
-
-// Same reports whether two decisions treat a ticket alike.
-func (d *Decision) Same(other *Decision) bool {
-	return d == other || d.Priority == other.Priority && d.Human == other.Human &&
-		len(Differing(d.Actions, other.Actions))+len(Differing(d.Held, other.Held)) == 0
-}
-
-// Takes reports whether an action is routed and not held.
-func (d *Decision) Takes(action string) bool {
-	return slices.Contains(d.Actions, action) && !slices.Contains(d.Held, action)
-}
-
-// Differing returns what only one of a and b has.
-func Differing(a, b []string) []string { return append(Without(a, b), Without(b, a)...) }
-
-// Without returns what is in a and not in b.
-func Without(a, b []string) []string {
-	return slices.DeleteFunc(slices.Clone(a), func(s string) bool { return slices.Contains(b, s) })
 }

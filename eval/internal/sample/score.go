@@ -9,6 +9,7 @@ import (
 const (
 	Label    = "accuracy"
 	Priority = "priority_compliance"
+	Actions  = "action_compliance"
 	Checks   = "pass_rate"
 	Reward   = "mean_reward" // as recorded with a run; it alone may lie outside 0 to 1
 )
@@ -45,6 +46,12 @@ func (o *Output) Score(name string) (Score, bool) {
 func (o *Output) Passed() bool {
 	s, _ := o.Score(Checks)
 	return s.Full()
+}
+
+// Rewarded reports whether a reward was recorded with the run.
+func (o *Output) Rewarded() bool {
+	_, has := o.Score(Reward)
+	return has
 }
 
 // Success is the recorded reward or, without one, 1 for a pass. An errored run gets 0.

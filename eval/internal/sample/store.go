@@ -13,7 +13,7 @@ type Store struct {
 	size    int
 	block   strings.Builder
 	labels  map[string]string
-	cases   map[string][]*Case
+	cases   map[[2]string][]*Case   // by label and slices
 	outputs map[[2]string][]*Output // by label and answer
 	tasks   *Tasks
 }
@@ -63,7 +63,7 @@ func (s *Store) Labels() int { return len(s.labels) }
 // Keep adds the sample of an attempt, which may then be reused.
 func (s *Store) Keep(a *Attempt) {
 	if s.labels == nil {
-		s.labels, s.cases, s.outputs = map[string]string{}, map[string][]*Case{}, map[[2]string][]*Output{}
+		s.labels, s.cases, s.outputs = map[string]string{}, map[[2]string][]*Case{}, map[[2]string][]*Output{}
 	}
 	c := s.sharedCase(&a.Case)
 	s.Add(Sample{s.pack(a.ID), s.pack(a.Text), a.Line, c, s.sharedOutput(c.Label, &a.Output)})
@@ -98,14 +98,14 @@ func (s *Store) label(spelling string) string {
 }
 
 func (s *Store) sharedCase(c *Case) *Case {
-	alike := s.cases[c.Label]
+	alike := s.cases[[2]string{c.Label, string(c.Slices)}]
 	if i := slices.IndexFunc(alike, c.Equal); i >= 0 {
 		return alike[i]
 	}
 	kept := new(*c)
 	kept.Label, kept.Requester = s.label(c.Label), strings.Clone(c.Requester)
 	if c.Hash == "" { // else no other case is like it
-		s.cases[kept.Label] = remember(alike, kept)
+		s.cases[[2]string{kept.Label, string(kept.Slices)}] = remember(alike, kept)
 	}
 	return kept
 }

@@ -114,3 +114,20 @@ func SignFlip(losses []float64) float64 {
 	}
 	return float64(reached+1) / (draws + 1)
 }
+
+// TimesAsMany is the factor by which pairs with these losses must grow for SignFlip to reach
+// a level, by the normal approximation. It is 0 if they add up to no loss.
+func TimesAsMany(losses []float64, level float64) float64 {
+	var total, squares, moved float64
+	for _, loss := range losses {
+		if loss != 0 {
+			total, squares, moved = total+loss, squares+loss*loss, moved+1
+		}
+	}
+	if total <= 0 {
+		return 0
+	}
+	z := math.Sqrt2 * math.Erfcinv(2*level)
+	// n losses and no gain have a chance of 2^-n.
+	return max(1.25, z*z*squares/(total*total), math.Ceil(-math.Log2(level))/moved)
+}

@@ -90,13 +90,12 @@ const (
 	fieldError
 )
 
-// prediction is a record in a file of predictions, or a line from a command.
-func prediction() datafile.Spec {
+// prediction is a record in a file of predictions, or a line from a command, with the names that its answer may have.
+func prediction(answer ...string) datafile.Spec {
 	field := func(names ...string) datafile.Field { return datafile.Field{Names: names} }
 	return datafile.Spec{Lists: []string{"items", "predictions"}, Fields: []datafile.Field{
 		fieldID: field("id"), fieldText: field("text"),
-		// A file may repeat the expected label beside its own, so the plainest name for an answer wins.
-		fieldLabel:   field("prediction", "predicted", "label", "category"),
+		fieldLabel:   field(answer...),
 		fieldUrgency: field("urgency"), fieldPriority: field("priority"), fieldConfidence: field("confidence"),
 		fieldLatency: field("latency_ms"), fieldCost: field("cost_usd"), fieldWhy: field("why", "reason"), fieldError: field("error"),
 	}}

@@ -137,6 +137,7 @@ func (a *asker) askAll(ctx context.Context, questions []Question, open []*unaske
 	err := a.ask(asking, questions, func(i int, answer Answer) {
 		mu.Lock()
 		defer mu.Unlock()
+		answer.Label, answer.Urgency = mask.Known(answer.Label), mask.Known(answer.Urgency)
 		if answer.Error == "" && answer.Label != "" || answer.Settled { // any other failure may pass
 			answer.Why, answer.Error = sample.Shown(answer.Why, 300), mask.Text(answer.Error)
 			if err := a.cache.Put(open[i].key, answer); err != nil {

@@ -41,6 +41,13 @@ func (b builtin) Start(ctx context.Context, env *Env, batches Batches) (Stream, 
 	if err := errors.Join(rulesErr, modelErr); err != nil {
 		return Stream{}, err
 	}
+	files, err := b.Describe().Files.Files(b.Dir)
+	if err == nil {
+		env.Result.SubjectDigest, err = FilesDigest(files...)
+	}
+	if err != nil {
+		return Stream{}, err
+	}
 	source, err := b.embeddings(model, env)
 	explain := func(ticket string, vector []int8) string { return decidedBy(model.ExplainPrediction(ticket, vector)) }
 	if source == nil {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/evalgate/evalgate/internal/cache"
@@ -23,7 +24,7 @@ func (s caseFiles) openCache(identity string) (*cache.File[Answer], error) {
 	if dir == "" {
 		return nil, nil
 	}
-	files, err := s.Inputs.Files(s.Dir)
+	files, err := s.Inputs.EveryFile(s.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -32,10 +33,10 @@ func (s caseFiles) openCache(identity string) (*cache.File[Answer], error) {
 	fmt.Fprint(hash, identity)
 	for _, arg := range s.Subject.Command {
 		fmt.Fprintf(hash, "%q\n", arg)
-		// A script left out of inputs would otherwise pass on its old answers.
-		if info, err := os.Stat(config.Resolve(s.Dir, arg)); err == nil && info.Mode().IsRegular() && !filepath.IsAbs(arg) {
-			files = append(files, config.Resolve(s.Dir, arg))
-		}
+	}
+	// A script left out of inputs would otherwise pass on its old answers.
+	for _, script := range slices.DeleteFunc(s.Scripts(), filepath.IsAbs) {
+		files = append(files, config.Resolve(s.Dir, script))
 	}
 	for _, path := range files {
 		if filepath.Dir(path) == filepath.Clean(dir) && strings.HasPrefix(filepath.Base(path), "answers-") {
@@ -97,4 +98,15 @@ func hashFile(hash, verbatim io.Writer, path string) error {
 	fmt.Fprintf(hash, "\x00%d\x00", size-dropped)
 	fmt.Fprintf(verbatim, "\x00%d\x00", size)
 	return nil
+}
+
+// FilesDigest stands for the content of files, in order.
+func FilesDigest(paths ...string) (string, error) {
+	hash := sha256.New()
+	for _, path := range paths {
+		if err := HashFile(hash, path); err != nil {
+			return "", err
+		}
+	}
+	return fmt.Sprintf("%.6x", hash.Sum(nil)), nil
 }

@@ -23,7 +23,8 @@ func (c caseFiles) describe(title string, files config.Paths) Description {
 }
 
 func (c caseFiles) Cases(_ context.Context, env *Env) Batches {
-	options := cases.Options{Columns: c.Columns, Answer: c.Subject.Column, NeedLabel: c.NeedsLabels(env.Compared), NeedText: c.needText, LabelSets: c.labelSets, Fields: c.ruleFields(env)}
+	options := cases.Options{Columns: c.Columns, Answer: c.Subject.Column, NeedLabel: c.NeedsLabels(env.Compared), NeedText: c.needText, LabelSets: c.labelSets,
+		Fields: slices.Concat(c.Slices, c.ruleFields(env)), NeedFields: len(c.Slices)}
 	return func(yield func(*Batch) bool) {
 		b := newBatcher(512, yield)
 		files, err := c.Suite.Cases.Files(c.Dir)
@@ -31,13 +32,14 @@ func (c caseFiles) Cases(_ context.Context, env *Env) Batches {
 		for _, path := range files {
 			file, empty := filepath.ToSlash(path), true
 			for one, err := range cases.Read(path, options) {
-				if empty = false; err == nil && options.NeedLabel && one.Label == "" && one.MaxPriority == 0 {
+				if empty = false; err == nil && options.NeedLabel && one.Label == "" && one.MaxPriority == 0 && one.Must == nil && one.Never == nil {
 					err = NoLabel(one.Place)
 				}
 				if b.fail(err); err == nil {
 					a := b.next(len(one.Text))
 					a.Source, a.ID, a.Line = one, one.ID, int32(one.Place.Line)
-					a.Case = sample.Case{File: file, Requester: one.Requester, Label: one.Label, MaxPriority: uint8(one.MaxPriority), Critical: one.Critical}
+					a.Case = sample.Case{File: file, Requester: one.Requester, Label: one.Label, MaxPriority: uint8(one.MaxPriority), Critical: one.Critical,
+						Must: sample.ActionsOf(one.Must), Never: sample.ActionsOf(one.Never), Slices: sample.SlicesOf(c.Slices, one.Fields)}
 					a.SetText(one.Text)
 				}
 				if !b.more() {

@@ -18,7 +18,9 @@ type command struct{ caseFiles }
 
 func (c command) Describe() Description {
 	d := c.describe("command "+sample.Shown(strings.Join(c.Subject.Command, " "), 60), c.Inputs)
-	d.Outside = "the subject is a command, which may use this change's installed code"
+	if !c.Subject.OnBase.Value {
+		d.Outside = "the subject is a command without `on_base: true`"
+	}
 	return d
 }
 

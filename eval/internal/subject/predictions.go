@@ -22,7 +22,7 @@ func (p predictions) Describe() Description {
 
 func (p predictions) Start(ctx context.Context, env *Env, cases Batches) (Stream, error) {
 	router, rulesErr := p.router(env)
-	all, err := p.read(ctx)
+	all, err := p.read(ctx, env.Result)
 	m := &matcher{tasks: all.Tasks(), used: make([]bool, all.Tasks().Len())}
 	matched := func(yield func(*Batch) bool) {
 		for b := range cases {
@@ -46,13 +46,25 @@ func appendError(errs []error, err error) []error {
 }
 
 // read keeps the predictions as samples, which is compact.
-func (p predictions) read(ctx context.Context) (*sample.Store, error) {
+func (p predictions) read(ctx context.Context, r *result.Suite) (*sample.Store, error) {
 	all := &sample.Store{}
 	var errs diag.List
 	files, err := p.Subject.Predictions.Files(p.Dir)
 	errs.Add(err)
 	for _, path := range files {
-		for row, err := range datafile.ReadFile(path, prediction()) {
+		field := text.Key(p.Subject.Field)
+		if field == "" {
+			if field, err = answerField(path); err != nil {
+				errs.Add(err)
+				continue
+			}
+		}
+		if !slices.Contains(r.AnswerFields, field) {
+			r.AnswerFields = append(r.AnswerFields, field)
+		}
+		spec := prediction(field)
+		spec.Fields[fieldLabel].Required = p.Subject.Field != ""
+		for row, err := range datafile.ReadFile(path, spec) {
 			if ctx.Err() != nil {
 				return all, ctx.Err()
 			}

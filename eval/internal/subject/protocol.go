@@ -105,7 +105,7 @@ func wrongID(id, line string) error {
 }
 
 func readPrediction(line string) (id string, a Answer, err error) {
-	values, err := datafile.ReadObject(line, prediction())
+	values, err := datafile.ReadObject(line, prediction(answerNames...))
 	if err != nil {
 		return "", a, err
 	}

@@ -54,6 +54,8 @@ type Description struct {
 	Kind  string // result.OfCases or result.OfTranscripts
 	// HasTrials means that samples with one id are trials of a task, where otherwise they are an error.
 	HasTrials bool
+	// Recorded means that the cases come from recordings, whose prompts may differ from run to run.
+	Recorded bool
 
 	CaseFiles config.Paths // the files of the cases
 	Files     config.Paths // the other files that determine the answers

@@ -20,7 +20,7 @@ import (
 type transcripts struct{ *config.Suite }
 
 func (t transcripts) Describe() Description {
-	d := Description{Kind: result.OfTranscripts, HasTrials: true, CaseFiles: t.Transcripts, Files: t.Scenarios}
+	d := Description{Kind: result.OfTranscripts, HasTrials: true, Recorded: true, CaseFiles: t.Transcripts, Files: t.Scenarios}
 	if len(t.Replay) > 0 {
 		d.Outside = "it replays against a command"
 	}
@@ -48,6 +48,9 @@ func (t transcripts) Cases(ctx context.Context, _ *Env) Batches {
 				a.Transcript, a.Run = run, &sample.Run{}
 				a.ID, a.File, a.Line = t.taskName(run, ordinals[run.Place.File]), run.Place.File, int32(run.Place.Line)
 				b.fail(matchScenario(a, scenarios))
+				if a.SetText(steadyPrompt(run.Prompt)); t.Checks.Expect != nil && run.Expected != nil {
+					a.Expects = ownExpectation(*run.Expected)
+				}
 			}
 			if !b.more() {
 				return

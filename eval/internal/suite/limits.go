@@ -44,7 +44,7 @@ func written(g config.Gate) []Limit {
 	var limits []Limit
 	add := func(bound Bound, entries yamlfile.Entries[config.Amount]) {
 		for _, e := range entries {
-			limits = append(limits, Limit{Bound: bound, Metric: metric.Named(text.Key(e.Key)), Amount: e.Value, Place: e.Place})
+			limits = append(limits, Limit{Bound: bound, Metric: metric.Named(metricName(e.Key)), Amount: e.Value, Place: e.Place})
 		}
 	}
 	add(Min, g.Min)
@@ -52,6 +52,31 @@ func written(g config.Gate) []Limit {
 	add(MaxDrop, g.MaxDrop)
 	add(MaxGrowth, g.MaxGrowth)
 	return limits
+}
+
+// metricName leaves the label in a name such as recall.how-to as it is spelt.
+func metricName(key string) string {
+	if kind, label, found := strings.Cut(key, "."); found {
+		return text.Key(kind) + "." + strings.TrimSpace(label)
+	}
+	return text.Key(key)
+}
+
+// Undropped lists the metrics that may not fall unless `max_drop` is written.
+func (s *Suite) Undropped() []string {
+	return slices.DeleteFunc([]string{metric.Accuracy, metric.MacroF1, metric.PriorityCompliance, metric.PassRate},
+		func(name string) bool { return !has(s.Metrics(), name) })
+}
+
+// HasDefault reports whether a metric is held to a limit that was not written.
+func (s *Suite) HasDefault(name string) bool {
+	return slices.ContainsFunc(s.Limits(), func(l Limit) bool { return l.Default && l.Metric.Name == name })
+}
+
+// ErrorsAllowed is the ceiling on errors.
+func (s *Suite) ErrorsAllowed() float64 {
+	limits := s.Limits()
+	return limits[slices.IndexFunc(limits, func(l Limit) bool { return l.Metric.Name == metric.Errors })].Value
 }
 
 // Limits lists every limit that holds: those written, then the defaults.
@@ -67,9 +92,13 @@ func (s *Suite) Limits() []Limit {
 	add(Max, metric.Errors, 0)
 	add(Min, metric.PassRate, 1)
 	if s.Gate.MaxDrop == nil {
-		for _, name := range []string{metric.Accuracy, metric.MacroF1, metric.PriorityCompliance, metric.PassRate} {
+		for _, name := range s.Undropped() {
 			add(MaxDrop, name, 0)
 		}
+	}
+	// The checks may all pass while the task fails, so naming the pass rate does not free the reward.
+	if s.Gate.MaxDrop == nil || len(s.Gate.MaxDrop) > 0 && !slices.ContainsFunc(limits, func(l Limit) bool { return l.Bound == MaxDrop && l.Metric.K() > 0 }) {
+		add(MaxDrop, metric.MeanReward, 0)
 	}
 	return limits
 }
@@ -94,7 +123,7 @@ func (l Limit) validate(metrics []metric.Metric, graded bool) error {
 	switch {
 	case !known:
 		return l.Place.Errorf("unknown metric %q%s", m.Name, diag.Suggest(m.Name, metric.Names(metrics)))
-	case graded && !has(metrics, m.Name):
+	case graded && !has(metrics, m.Name) && (m.Concerns == nil || !has(metrics, m.Score)):
 		return l.Place.Errorf("this suite does not measure `%s`; use one of %s", m.Name, strings.Join(metric.Names(metrics), ", "))
 	case m.HigherIsBetter && (l.Bound == Max || l.Bound == MaxGrowth):
 		return l.Place.Errorf("higher is better for `%s`; move it to `min` or `max_drop`", m.Name)

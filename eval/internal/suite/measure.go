@@ -21,7 +21,15 @@ func scores(graders []grade.Grader) []string {
 }
 
 // Metrics lists the metrics that the suite can have.
-func (s *Suite) Metrics() []metric.Metric { return metric.For(scores(s.graders)) }
+func (s *Suite) Metrics() []metric.Metric {
+	metrics := metric.For(scores(s.graders))
+	for _, l := range written(s.Gate) {
+		if l.Metric.Concerns != nil && !has(metrics, l.Metric.Name) {
+			metrics = append(metrics, l.Metric)
+		}
+	}
+	return metrics
+}
 
 // Measure adds the figures to the samples of the whole suite.
 func (s *Suite) Measure(r *result.Suite) error {
@@ -41,7 +49,7 @@ func (s *Suite) Measure(r *result.Suite) error {
 	matrix := set.Confusion()
 	r.Cases, r.Errors = r.Samples.Len(), set.Count(func(s *sample.Sample) bool { return s.Error != "" })
 	r.Labels, r.Confusion, r.PerLabel, r.Confused = matrix.Labels, matrix.Dense(), matrix.Scores(), matrix.MostConfused()
-	r.Latency = set.Histogram()
+	r.Latency, r.Slices = set.Histogram(), set.Slices()
 	noteGaps(r, set)
 	return nil
 }

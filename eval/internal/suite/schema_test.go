@@ -135,7 +135,7 @@ func TestKeys(t *testing.T) {
 func TestMetrics(t *testing.T) {
 	schema := readSchema(t)
 	bounds := schema.Schema().Definitions["gate"].Properties
-	names := slices.Concat(metric.Names(metric.For([]string{sample.Label, sample.Priority, sample.Checks, sample.Reward})), []string{"pass_hat_0", "pass_hat_42", "pass_at_100", "pass_at_101", "pass_at_", "macro_fl"})
+	names := slices.Concat(metric.Names(metric.For([]string{sample.Label, sample.Priority, sample.Actions, sample.Checks, sample.Reward})), []string{"pass_hat_0", "pass_hat_42", "pass_at_100", "pass_at_101", "pass_at_", "macro_fl", "recall.bug", "f1.", "recal.bug"})
 	for _, bound := range []Bound{Min, Max, MaxDrop, MaxGrowth} {
 		for _, name := range slices.AppendSeq(slices.Clone(names), maps.Keys(bounds[string(bound)].Properties)) {
 			kind := "cases"

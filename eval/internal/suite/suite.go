@@ -15,6 +15,7 @@ import (
 	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/mask"
 	"github.com/evalgate/evalgate/internal/progress"
 )
 
@@ -63,6 +64,7 @@ func (s *Suite) Blank() *result.Suite {
 
 // Evaluate gives the graded samples, without figures. It reports every fault in the input at once.
 func (s *Suite) Evaluate(ctx context.Context, o Options) (*result.Suite, error) {
+	mask.Environment(s.SecretVariables()...)
 	var errs diag.List
 	r, graders, tally := s.Blank(), s.graders, evidence.NewTally()
 	if o.Result = r; o.Base != nil {

@@ -57,7 +57,7 @@ func limits(s *result.Suite, open []result.Finding) []test {
 		whole.status, whole.message, whole.place = failed, cmp.Or(whole.message, outline.Sentence(f.Message)), cmp.Or(whole.place, f.Place)
 		whole.lines = append(whole.lines, describe(outline.Finding(f, s))...)
 	}
-	if whole.status == passed && outline.SuiteVerdict(s) != result.Passed {
+	if whole.status == passed && s.Verdict != result.Passed {
 		whole.status, whole.message = skipped, "not gated"
 	}
 	tests := []test{whole}

@@ -33,7 +33,7 @@ func (p page) section(s outline.Section) string {
 	switch {
 	case s.Topic == outline.Verdict:
 		// Only a tick and a cross speak for themselves.
-		if word := outline.Word(p.verdict); p.verdict == result.Error && s.Title != word {
+		if word := outline.Word(p.verdict); (p.verdict == result.Error || p.verdict == result.WithinNoise) && s.Title != word {
 			s.Title = word + ": " + s.Title
 		}
 		b.WriteString("## " + outline.Icon(p.verdict) + " " + sentence(s.Title))

@@ -94,3 +94,17 @@ func confused(s *result.Suite) Section {
 	section.table(t, max(len(s.Confused), s.Totals.ConfusedPairs))
 	return section
 }
+
+func slicesOf(s *result.Suite) Section {
+	section := Section{Topic: Slices, Title: "Accuracy by slice"}
+	t := newTable(prose("Slice"), number("Cases"), number("Base"), number("Accuracy"), number("Change"))
+	for _, one := range first(s.Slices, mostRows) {
+		var before, change string
+		if one.Before != nil && one.After != nil {
+			before, change = metric.Share.Format(*one.Before), signed(metric.Share, *one.After-*one.Before)
+		}
+		t.add(Name(one.Name()), text.Grouped(one.Cases), before, metric.Share.Format(one.Accuracy), change)
+	}
+	section.table(t, len(s.Slices))
+	return section
+}

@@ -35,6 +35,7 @@ const (
 	Graph
 	Trials
 	Failing
+	Slices
 	Labels
 	Matrix
 	Costs
@@ -102,7 +103,7 @@ func suiteSections(s *result.Suite) []Section {
 	sections := []Section{figures(s)}
 	if s.NotEvaluated == "" { // a section with nothing to show is dropped
 		sections = append(sections, routing(s), brokenCases(s), brokenTasks(s), failedChecks(s), erroredCases(s), failingCases(s), failingTasks(s),
-			fixedCases(s), fixedTasks(s), unverified(s), graph(s), trials(s), labels(s), matrix(s), tools(s), costs(s))
+			fixedCases(s), fixedTasks(s), unverified(s), graph(s), trials(s), slicesOf(s), labels(s), matrix(s), tools(s), costs(s))
 	}
 	for i := range sections {
 		sections[i].Suite = s
@@ -119,13 +120,21 @@ func Suites(r *result.Result) []*result.Suite {
 
 func bad(v result.Verdict) bool { return v == result.Failed || v == result.Error }
 
-// VerdictOf is one of the four verdicts, and Passed only if all of the result says so.
+// caveat is how a pass is marked.
+func caveat(v result.Verdict) result.Verdict {
+	if v == result.NotCompared || v == result.WithinNoise {
+		return v
+	}
+	return result.Passed
+}
+
+// VerdictOf is a verdict or the caveat of a pass, and Passed only if all of the result says so.
 func VerdictOf(r *result.Result) result.Verdict {
 	switch {
 	case r.Verdict == result.Error, r.Verdict == result.Partial:
 		return r.Verdict
 	case r.Passed && (r.Verdict == result.Passed || r.Verdict == ""):
-		return result.Passed
+		return caveat(r.Caveat)
 	}
 	return result.Failed
 }
@@ -139,6 +148,10 @@ func Word(v result.Verdict) string {
 		return "Failed"
 	case result.Error:
 		return "Could not evaluate"
+	case result.NotCompared:
+		return "Within limits"
+	case result.WithinNoise:
+		return "Inconclusive"
 	}
 	return "Not gated"
 }
@@ -152,14 +165,19 @@ func Icon(v result.Verdict) string {
 		return "❌"
 	case result.Error:
 		return "⚠️"
+	case result.WithinNoise:
+		return "🟡"
 	}
 	return "⚪"
 }
 
 // SuiteVerdict is a suite's verdict, or Partial if it was not judged.
 func SuiteVerdict(s *result.Suite) result.Verdict {
-	if bad(s.Verdict) || s.Verdict == result.Passed && s.NotEvaluated == "" {
+	if bad(s.Verdict) {
 		return s.Verdict
+	}
+	if s.Verdict == result.Passed && s.NotEvaluated == "" {
+		return caveat(s.Caveat)
 	}
 	return result.Partial
 }

@@ -1,0 +1,63 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/evalgate/evalgate/eval/internal/grade"
+	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/eval/internal/sample"
+)
+
+// Restore gives samples the answers and decisions that a stored baseline has for the same input, and counts those that differed.
+func Restore(samples, stored *sample.Store) (differing int) {
+	p := pair(stored, samples)
+	for i, j := range p.partner {
+		if j == none {
+			continue
+		}
+		was, now := p.base.At(int(j))[0], p.head.At(i)[0]
+		if was.Text != now.Text || was.Hash != now.Hash || was.Requester != now.Requester || was.Decision == nil || now.Decision == nil ||
+			was.Got == now.Got && was.Decision.Same(now.Decision) {
+			continue
+		}
+		restored := *now.Output
+		restored.Got, restored.Decision, restored.Confidence, restored.Why, restored.Scores = was.Got, was.Decision, was.Confidence, "", slices.Clone(now.Scores)
+		grade.Again(now.Case, &restored)
+		now.Output = &restored
+		differing++
+	}
+	return differing
+}
+
+// Beyond returns the tasks of a suite that other lacks, or of which it asks less.
+func Beyond(s, other *sample.Store) *sample.Store {
+	rest, p := &sample.Store{}, pair(other, s)
+	for i, trials := range p.head.All {
+		if j := p.partner[i]; j == none || stricter(trials[0].Case, p.base.At(int(j))[0].Case) {
+			for _, one := range trials {
+				rest.Add(*one)
+			}
+		}
+	}
+	return rest
+}
+
+func stricter(c, than *sample.Case) bool {
+	return c.Label != "" && than.Label == "" || eased(c, than) != ""
+}
+
+// Unvouched lists the critical cases, and those with `must` or `never`, that fail now and
+// that the base has but its stored baseline lacks. Nothing shows that they failed before.
+func (d *Diff) Unvouched(listing *sample.Store) (g Group) {
+	for i, j := range pair(listing, d.samples).partner {
+		if was, now := d.trials(i); j != none && was == nil && d.partner[i] == none {
+			for _, score := range now[0].Scores {
+				if worst, why := now.Worst(score.Name); why != "" && (worst.Critical || score.Name == sample.Actions) {
+					g.Add(result.Item{ID: worst.Name(), Detail: why, Place: worst.Place()}, identity(worst))
+					break
+				}
+			}
+		}
+	}
+	return g
+}
