@@ -33,17 +33,21 @@ var spec = datafile.Spec{
 	Fields: []datafile.Field{{Names: slices.Concat(textNames, []string{"turns", "conversation", "data", "input"})}, {Names: []string{"id", "eval_id", "evalid"}}},
 }
 
-// Read reads scenarios to put to an agent, from the files that the patterns name, relative to dir. It reports all their errors.
+// Read reads scenarios to put to an agent, from the files that the patterns name, relative to dir.
+// It reports all their errors, and returns only scenarios that have their messages.
 func Read(patterns []yamlfile.At[string], dir string) ([]Scenario, error) {
 	all, err := ReadChecks(patterns, dir)
 	var errs diag.List
 	errs.Add(err)
+	var sound []Scenario
 	for _, s := range all {
-		if !s.Runnable() {
+		if s.Runnable() {
+			sound = append(sound, s)
+		} else {
 			errs.Add(s.Place.Errorf(noMessage))
 		}
 	}
-	return all, errs.Err()
+	return sound, errs.Err()
 }
 
 // Runnable reports whether the scenario says what the user says in every turn.

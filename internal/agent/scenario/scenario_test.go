@@ -30,6 +30,11 @@ func load(t *testing.T, suite, name, content string) ([]scenario.Scenario, *chec
 	}
 	all, err := scenario.Read([]yamlfile.At[string]{{Value: name}}, dir)
 	if err != nil {
+		for _, s := range all {
+			if !s.Runnable() {
+				t.Errorf("%q was returned without its messages", s.ID)
+			}
+		}
 		return nil, nil, err
 	}
 	c, err := scenario.Checker(spec, dir, all)

@@ -54,7 +54,7 @@ func (s *survey) readScenarios(file string, lastResort bool) bool {
 	case err != nil && (sure || meantAsScenarios.Match(content) || lastResort && namedAsScenarios.MatchString(stem(file))):
 		s.leftOut.addf("%v", diag.Split(err)[0])
 		return true
-	case err != nil, !sure && !(lastResort && all[0].Runnable()):
+	case err != nil, !sure && (!lastResort || !all[0].Runnable()):
 		return false
 	}
 	set := &scenarioSet{}

@@ -15,9 +15,9 @@ const maxSourceSize, maxInputs = 1 << 20, 20
 
 var (
 	codeEndings   = []string{".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".go", ".rb", ".java", ".kt", ".cs", ".rs"}
-	promptEndings = []string{".txt", ".md", ".prompt", ".prompty", ".j2", ".jinja", ".jinja2", ".tmpl", ".yaml", ".yml"}
+	promptEndings = []string{".txt", ".md", ".prompt", ".j2", ".jinja", ".jinja2", ".tmpl", ".yaml", ".yml"}
 
-	namedAsPrompt = regexp.MustCompile(`(?i)(^|[^a-z])(prompts?|prompty|instructions?|system_?(prompt|message))([^a-z]|$)|(^|/)system\.\w+$`)
+	namedAsPrompt = regexp.MustCompile(`(?i)(^|[^a-z])(prompts?|instructions?|system_?(prompt|message))([^a-z]|$)|(^|/)system\.\w+$`)
 	namedAsTest   = regexp.MustCompile(`(?i)(^|/)(tests?|__tests__|docs?)/|(^|/)(test_|conftest|readme|evalgate.adapter)|[._](test|spec)\.\w+$`)
 	usesModel     = regexp.MustCompile(`(?im)^\s*(import|from|using|use|require|\} from|const .*require\(|"github).*` +
 		`(\b(openai|anthropics?|langgraph|pydantic_ai|litellm|crewai|genai|mistralai|ollama|mcp|modelcontextprotocol)\b|langchain|llama_index|google\.adk|@ai-sdk|["']ai["']|\bagents import)` +

@@ -143,7 +143,7 @@ func isStructured(value any) bool {
 func texts(value any, several bool) []string {
 	var all []string
 	switch list, isList := value.([]any); {
-	case value == nil || value == "" || isStructured(value) && !(several && isList):
+	case value == nil || value == "" || isStructured(value) && (!several || !isList):
 	case isList:
 		for _, item := range list {
 			all = append(all, expression.Text(item))
