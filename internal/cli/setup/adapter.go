@@ -186,6 +186,7 @@ func (p *plan) addSubject(u *suite, a adapter) error {
 		u.addf("  # Only OpenAI's and Anthropic's APIs can be recorded. With LiteLlm as the model, add: model_calls: model-calls/%s", u.name)
 		p.next.once("The agent calls its model live, so the workflow needs the model's API key.")
 	}
+	u.addf("  on_base: true # run the base commit's agent too, and compare")
 	if a.Framework != "" {
 		u.addf("  startup: 1m")
 	}
