@@ -35,13 +35,13 @@ func (e *edits) inputs() {
 	if len(e.head.Transcripts) == 0 {
 		return
 	}
-	now, _ := e.head.Inputs.Files(e.head.Dir) // an input that is missing is reported with the suite
+	now, _ := e.head.Inputs.EveryFile(e.head.Dir) // an input that is missing is reported with the suite
 	covered := map[string]bool{}
 	for _, file := range now {
 		covered[file] = true
 	}
 	for _, input := range e.base.Inputs {
-		files, _ := config.Paths{input}.Files(e.head.Dir)
+		files, _ := config.Paths{input}.EveryFile(e.head.Dir)
 		if slices.ContainsFunc(files, func(file string) bool { return !covered[file] }) {
 			e.add(e.head.Place, "`inputs` no longer covers %s, so a change there would pass on old transcripts", input.Value)
 		}

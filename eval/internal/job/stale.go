@@ -24,7 +24,7 @@ func (r *references) checkStale(ctx context.Context, head *suite.Suite, ref *ref
 	if len(head.Transcripts) == 0 {
 		return nil
 	}
-	if _, err := head.Inputs.Files(head.Dir); err != nil || ref.was == nil || !r.holds(ref.was, ref.was.Transcripts) {
+	if _, err := head.Inputs.EveryFile(head.Dir); err != nil || ref.was == nil || !r.holds(ref.was, ref.was.Transcripts) {
 		return err // transcripts that are not committed are made afresh
 	}
 	changed, err := r.changedInputs(ctx, head, slices.Concat(head.Inputs, ref.was.Inputs))
