@@ -67,6 +67,9 @@ func agent() {
 		switch order, rest, _ := strings.Cut(turn.Get("text").Str, " "); order {
 		case "!say":
 			fmt.Println(strings.ReplaceAll(rest, "ID", turn.Get("id").Raw))
+		case "!read":
+			content, _ := os.ReadFile(rest)
+			fmt.Printf("{\"id\": %s, \"answer\": %q}\n", turn.Get("id").Raw, content)
 		case "!crash":
 			askModel(turn)
 			fmt.Fprintln(os.Stderr, "Traceback\nKeyError: 'order'")
