@@ -5,7 +5,7 @@ import "cmp"
 const formatGemini = "gemini"
 
 // geminiReader reads Gemini's contents and responses, with the keys of the REST API or of the Python SDK.
-type geminiReader struct{ base }
+type geminiReader struct{}
 
 // record reads a response, or a chunk of one. Further candidates are other samples of the same turn.
 func (geminiReader) record(f *finder, n *node) ([]*conversation, bool) {

@@ -1,11 +1,13 @@
 package transcript_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -153,6 +155,33 @@ func BenchmarkRead(b *testing.B) {
 					countAll(b, path)
 				}
 			})
+		}
+	}
+}
+
+func TestInspectArchives(t *testing.T) {
+	const sample = `{"id":"a","epoch":1,"target":"7","messages":[{"role":"user","content":"Go"},{"role":"assistant","content":"7"}],"scores":{"s":{"value":{"x":"P","y":true}}}}`
+	for want, entries := range map[string][]string{
+		"inspect \"Go\" → \"7\" task=a scores=map[s.x:0.5 s.y:1]\n": {"header.json", `{"status":"success"}`, "samples/a.json", "{", "samples/a.json", sample},
+		`unread line 1: the log has the status "started"`:           {"_journal/start.json", "{}", "samples/a.json", sample},
+		"error f.eval: samples/a.json: not valid JSON":              {"header.json", "{}", "samples/a.json", "{"},
+		"error f.eval: this zip archive is not an Inspect log":      {"run.json", sample},
+		"no agent run in this file":                                 {"header.json", `{"status":"success"}`},
+	} {
+		var data bytes.Buffer
+		archive := zip.NewWriter(&data)
+		for entry := range slices.Chunk(entries, 2) {
+			w, _ := archive.Create(entry[0])
+			fmt.Fprint(w, entry[1])
+		}
+		if err := archive.Close(); err != nil {
+			t.Fatal(err)
+		}
+		if got := describe(t, transcript.Options{}, txtar.File{Name: "f.eval", Data: data.Bytes()}); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		if got := describe(t, transcript.Options{}, txtar.File{Name: "f.eval", Data: data.Bytes()[:data.Len()-30]}); !strings.Contains(got, "damaged or incomplete") {
+			t.Errorf("cut short: got %q", got)
 		}
 	}
 }

@@ -62,24 +62,25 @@ func (r *fileReader) readInspectArchive(file *os.File) error {
 }
 
 func (r *fileReader) readEntry(entry *zip.File) (*node, error) {
-	fail := func(err error) (*node, error) {
+	n, err := parseEntry(entry)
+	if err != nil {
 		return nil, diag.File(r.path, fmt.Errorf("%s: %w", excerpt(entry.Name), err))
 	}
+	return n, nil
+}
+
+func parseEntry(entry *zip.File) (*node, error) {
 	if entry.UncompressedSize64 > jsontree.MaxSize {
-		return fail(fmt.Errorf("this entry is over the limit of %d MiB; log less, as with --no-log-images", jsontree.MaxSize>>20))
+		return nil, fmt.Errorf("this entry is over the limit of %d MiB; log less, as with `--no-log-images`", jsontree.MaxSize>>20)
 	}
 	in, err := entry.Open()
 	if err != nil {
-		return fail(err)
+		return nil, err
 	}
 	defer in.Close()
 	var data strings.Builder
 	if _, err := io.Copy(&data, in); err != nil {
-		return fail(err)
+		return nil, err
 	}
-	n, err := jsontree.Parse(data.String(), 1)
-	if err != nil {
-		return fail(err)
-	}
-	return n, nil
+	return jsontree.Parse(data.String(), 1)
 }

@@ -48,16 +48,18 @@ func (f *metadata) merge(other metadata) {
 
 // addScores takes a number, a truth value, or an object of these, whose keys extend the name.
 func (f *metadata) addScores(name string, n *node) {
-	if v, ok := n.Float(); ok && name != "" {
-		f.scores = put(f.scores, name, v)
-	} else if n.IsTrue() && name != "" {
-		f.scores = put(f.scores, name, 1)
-	} else if n.Text() == "false" && name != "" {
-		f.scores = put(f.scores, name, 0)
-	} else if n.IsObject() {
+	switch v, isNumber := n.Float(); {
+	case n.IsObject():
 		for member := range n.All {
 			f.addScores(strings.TrimPrefix(name+"."+member.Key, "."), member)
 		}
+	case name == "":
+	case isNumber:
+		f.scores = put(f.scores, name, v)
+	case n.IsTrue():
+		f.scores = put(f.scores, name, 1)
+	case n.Text() == "false":
+		f.scores = put(f.scores, name, 0)
 	}
 }
 

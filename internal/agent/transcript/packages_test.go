@@ -73,11 +73,22 @@ func TestCountsAreThePackagesOwn(t *testing.T) {
 				if diff := cmp.Diff(want, got); diff != "" || r.Unread != nil || complete == r.Expectation {
 					t.Errorf("not read: %q; usage is complete: %v; (-want +got)\n%s", r.Unread, complete, diff)
 				}
+				checkOrder(t, r)
 				if forced := readRuns(t, path, transcript.Options{Format: r.Format, Expectations: true}); !cmp.Equal(runs, forced) {
 					t.Errorf("naming the format %s changes the runs", r.Format)
 				}
 			}
 		})
+	}
+}
+
+// checkOrder holds for the scripted model: two calls at once, then perhaps a third, all in one turn.
+func checkOrder(t *testing.T, r *transcript.Run) {
+	if turns := r.Turns(); len(turns) != 1 || len(turns[0].Calls) != len(r.Calls) || turns[0].Answer != r.Answer {
+		t.Errorf("turns: %+v", turns)
+	}
+	if c := r.Calls; c[0].Batch != c[1].Batch || len(c) > 2 && c[2].Batch != 0 && c[2].Batch == c[0].Batch {
+		t.Errorf("which calls were made in parallel: %+v", c)
 	}
 }
 

@@ -2,13 +2,19 @@ package transcript
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
 const formatResponses = "openai-responses"
 
 // responsesReader reads OpenAI's Responses, whose input and output are lists of items.
-type responsesReader struct{ base }
+type responsesReader struct{}
+
+var builtInCalls = []string{
+	"web_search_call", "file_search_call", "computer_call", "code_interpreter_call", "image_generation_call", "local_shell_call",
+	"shell_call", "apply_patch_call", "tool_search_call", "x_search_call", "clock_call", "video_metadata_call", "video_read_call",
+}
 
 func (responsesReader) message(conv *conversation, n *node) bool {
 	switch kind := n.Get("type").Str(); kind {
@@ -17,11 +23,8 @@ func (responsesReader) message(conv *conversation, n *node) bool {
 			return false
 		}
 		conv.callItem(n, n.Get("name").Str(), conv.argumentsIn(n, false, "arguments", "input"))
-	case "web_search_call", "file_search_call", "computer_call", "code_interpreter_call", "image_generation_call",
-		"local_shell_call", "shell_call", "apply_patch_call", "tool_search_call", "x_search_call":
-		conv.callItem(n, strings.TrimSuffix(kind, "_call"), builtInArguments(n))
 	case "function_call_output", "custom_tool_call_output", "computer_call_output", "local_shell_call_output",
-		"shell_call_output", "apply_patch_call_output":
+		"shell_call_output", "apply_patch_call_output", "clock_call_output", "video_metadata_call_output", "video_read_call_output":
 		conv.events = append(conv.events, event{
 			kind: toolResult, id: n.Get("call_id", "id").Text(), value: n.Get("output"), failed: n.Get("status").Str() == "failed",
 		})
@@ -29,7 +32,7 @@ func (responsesReader) message(conv *conversation, n *node) bool {
 		conv.events = append(conv.events, event{
 			kind: toolResult, id: n.Get("call_id").Text(), name: "tool_search", value: n.Get("tools"), failed: n.Get("status").Str() == "failed",
 		})
-	case "mcp_list_tools":
+	case "mcp_list_tools", "additional_tools":
 		conv.tools = append(conv.tools, n.Get("tools"))
 	case "mcp_approval_request", "mcp_approval_response", "item_reference":
 	case "reasoning":
@@ -37,7 +40,10 @@ func (responsesReader) message(conv *conversation, n *node) bool {
 			return false
 		}
 	default:
-		return false
+		if !slices.Contains(builtInCalls, kind) {
+			return false
+		}
+		conv.callItem(n, strings.TrimSuffix(kind, "_call"), builtInArguments(n))
 	}
 	conv.setFormat(formatResponses)
 	return true
@@ -60,7 +66,7 @@ func (conv *conversation) callItem(n *node, name string, args *node) {
 
 // builtInArguments gives as an object what a built-in tool was asked to do.
 func builtInArguments(n *node) *node {
-	if args := n.Get("action", "operation", "arguments"); args != nil {
+	if args := n.Get("action", "operation", "arguments"); args != nil && (args.Key != "action" || args.IsObject()) {
 		return args
 	}
 	if args := n.Get("queries", "code", "actions", "revised_prompt"); args != nil {

@@ -130,8 +130,9 @@ func showsCallOrUsage(n *node) bool {
 // accountForSpan searches the keys of a span in which neither a call nor usage was found. Spans around a call are often named after it.
 func (t *trace) accountForSpan(n *node) {
 	for member := range n.All {
-		if member != attributeList(n) && !containsAny(strings.ToLower(member.Key), "events", "logs", "links", "resource", "child", "spans", "attributes.") &&
-			showsCallOrUsage(member) && !(member.IsString() && containsAny(member.Raw, `"tools/call`, `"execute_tool`)) {
+		isKnown := member == attributeList(n) || containsAny(strings.ToLower(member.Key), "events", "logs", "links", "resource", "child", "spans", "attributes.")
+		isName := member.IsString() && containsAny(member.Raw, `"tools/call`, `"execute_tool`)
+		if !isKnown && !isName && showsCallOrUsage(member) {
 			t.isAgent = true
 			t.cannotRead(atLine(member, "the key `%s` of a span shows a tool call or tokens in an unknown shape", excerpt(member.Key)))
 		}

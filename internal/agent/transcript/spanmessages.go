@@ -1,6 +1,9 @@
 package transcript
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 // messages adds what went to the model and what came back.
 func (a attributes) messages(in, out *conversation) {
@@ -8,7 +11,11 @@ func (a attributes) messages(in, out *conversation) {
 	in.input(cmp.Or(a.get("gen_ai.input.messages", "gen_ai.prompt", "ai.prompt.messages").Inner(), request.Get("contents")))
 	out.read(response.Get("content"))
 	out.addText(modelText, a.get("ai.response.text", "ai.response.object"))
-	for message := range a.get("gen_ai.output.messages", "gen_ai.completion").Inner().All {
+	messages := a.get("gen_ai.output.messages", "gen_ai.completion").Inner()
+	if messages.MayHoldJSON() && strings.Contains(messages.Raw, "server_tool_call") { // such a call has no span of its own
+		out.cannotRead(messages, "the model's output holds a hosted tool's call, but is cut short; raise the limit on the length of attributes")
+	}
+	for message := range messages.All {
 		if !out.read(message) && message.Get("parts") != nil {
 			out.assistant(message, message.Get("parts"))
 		}

@@ -186,5 +186,6 @@ func (conv *conversation) argumentsIn(call *node, optional bool, keys ...string)
 }
 
 func isCallDetail(key string) bool {
-	return containsAny(plainName(key), "meta", "provider", "cachecontrol", "caller", "extra", "output", "result", "error", "view", "approval", "task", "inputresponses", "requeststate", "signature", "servertoolcall")
+	return containsAny(plainName(key), "meta", "provider", "cachecontrol", "caller", "extra", "output", "result", "error", "view", "approval", "task", "inputresponses", "requeststate", "signature", "servertoolcall",
+		"events", "duration", "context", "details")
 }

@@ -87,11 +87,12 @@ func (c *tokenCounts) addPart(name string, v int64) bool {
 		c.write1h = max(c.write1h, v)
 	case strings.Contains(name, "cach"):
 		c.cacheApart = c.cacheApart || containsAny(name, "cachereadinput", "cachecreationinput", "cachewriteinput") && !strings.Contains(name, "details")
-		if containsAny(name, "creation", "write") {
+		switch {
+		case containsAny(name, "creation", "write"):
 			c.write = max(c.write, v)
-		} else if containsAny(name, "read", "hit", "cached") {
+		case containsAny(name, "read", "hit", "cached"):
 			c.read = max(c.read, v)
-		} else {
+		default:
 			return false
 		}
 	case containsAny(name, "reasoning", "thinking", "thought"):

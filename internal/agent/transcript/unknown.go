@@ -33,6 +33,9 @@ func unknownCall(n *node) string {
 				return text.Excerpt(kind, 40)
 			}
 		default:
+			if strings.HasSuffix(member.Raw, `_call"`) && slices.Contains(builtInCalls, member.Str()) {
+				return member.Str()
+			}
 			if member.IsSet() && (member.Key == "tool" || member.Key == "tool_name" || member.Key == "partial_json" || namesCall(member.Key) && len(member.Kids) > 0) {
 				return text.Excerpt(member.Key, 40)
 			}

@@ -125,6 +125,14 @@ func (conv *conversation) readUsageOf(response *node, from int) {
 		return
 	}
 	u := usageRecord{id: response.Get("id", "responseId", "response_id").Str(), usage: conv.usage(usage, modelIn(response)), cost: dollars(cost)}
+	var parts []Usage // Groq's compound systems list the models that they used
+	for part := range response.Get("usage_breakdown").Get("models").All {
+		parts = append(parts, conv.usage(part.Get("usage"), part.Get("model").Str())...)
+	}
+	if total := sum(u.usage); parts != nil && !total.Missing {
+		total.Model = strings.Clone(modelIn(response))
+		u.usage = slices.Concat(parts, total.beyond(sum(parts)))
+	}
 	if usage != nil && usage.Key == "totalUsage" {
 		asTotals(u.usage)
 	}

@@ -9,7 +9,7 @@ import (
 const formatVercel = "vercel-ai"
 
 // vercelReader reads the Vercel AI SDK's model messages, UI messages, and the steps of a result.
-type vercelReader struct{ base }
+type vercelReader struct{}
 
 // record reads a step. A result repeats its last step beside the list of them all.
 func (vercelReader) record(f *finder, n *node) ([]*conversation, bool) {

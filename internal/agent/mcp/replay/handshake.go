@@ -24,9 +24,16 @@ type catalog struct {
 	tools map[string]json.RawMessage // each tool's argument schema
 }
 
+var self = map[string]string{"name": "evalgate-replay", "version": "1"}
+
 // initialize opens a session, or uses server/discover if the server has no sessions.
-func (c *client) initialize(ctx context.Context) (catalog, error) {
-	self := map[string]string{"name": "evalgate-replay", "version": "1"}
+// Recorded inputs can be given only without a session, so with needsInput that is tried first.
+func (c *client) initialize(ctx context.Context, needsInput bool) (catalog, error) {
+	if needsInput {
+		if found := c.discover(ctx); found.Exists() {
+			return c.list(ctx, found)
+		}
+	}
 	hello, err := c.ask(ctx, "initialize", "initialize",
 		map[string]any{"protocolVersion": sessionProtocol, "capabilities": struct{}{}, "clientInfo": self})
 	if err != nil {
@@ -35,6 +42,15 @@ func (c *client) initialize(ctx context.Context) (catalog, error) {
 	if hello.Get("result").Exists() {
 		return c.list(ctx, hello, "notifications/initialized")
 	}
+	found := c.discover(ctx)
+	if !found.Exists() {
+		return catalog{}, cmp.Or(ctx.Err(), c.refused("initialize", hello))
+	}
+	return c.list(ctx, found)
+}
+
+// discover returns the reply of a server that works without a session, or else nothing.
+func (c *client) discover(ctx context.Context) gjson.Result {
 	c.meta = map[string]any{
 		"io.modelcontextprotocol/protocolVersion":    sessionlessProtocol,
 		"io.modelcontextprotocol/clientCapabilities": struct{}{},
@@ -42,9 +58,10 @@ func (c *client) initialize(ctx context.Context) (catalog, error) {
 	}
 	found, err := c.ask(ctx, "server/discover", "server/discover", map[string]any{})
 	if err != nil || !found.Get("result").Exists() {
-		return catalog{}, cmp.Or(ctx.Err(), c.refused("initialize", hello))
+		c.meta = nil
+		return gjson.Result{}
 	}
-	return c.list(ctx, found)
+	return found
 }
 
 func (c *client) list(ctx context.Context, hello gjson.Result, notifications ...string) (catalog, error) {

@@ -40,7 +40,7 @@ func Run(ctx context.Context, command []string, dir string, run *transcript.Run)
 	}
 	c := connect(server, limit)
 	defer c.close()
-	offered, err := c.initialize(ctx)
+	offered, err := c.initialize(ctx, slices.ContainsFunc(run.Calls, func(call transcript.Call) bool { return call.Inputs != nil }))
 	if err != nil {
 		return nil, err
 	}

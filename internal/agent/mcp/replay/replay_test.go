@@ -2,6 +2,7 @@ package replay_test
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
 	"github.com/evalgate/evalgate/internal/agent/mcp/replay"
@@ -18,6 +20,10 @@ import (
 
 // TestMain lets the test binary play a server, with the habits of real ones.
 func TestMain(m *testing.M) {
+	if len(os.Args) == 2 && os.Args[1] == "sdk" {
+		_ = askingServer("fresh").Run(context.Background(), &mcp.StdioTransport{})
+		return
+	}
 	if len(os.Args) < 2 || os.Args[1] != "serve" {
 		os.Exit(m.Run())
 	}
@@ -35,17 +41,11 @@ func TestMain(m *testing.M) {
 		case method == "tools/list":
 			reply = `"result":{"tools":[{"name":"count"},{"name":"ask"},{"name":"load_workflow"}],"nextCursor":"2"}`
 		case method == "tools/list2":
-			reply = `"result":{"tools":[{"name":"crash"},{"name":"hang"},{"name":"refuse"},{"name":"fail"},{"name":"token"},{"name":"confirm"}]}`
+			reply = `"result":{"tools":[{"name":"crash"},{"name":"hang"},{"name":"refuse"},{"name":"fail"},{"name":"token"}]}`
 		case method == "tools/callask":
 			fmt.Printf(`{"jsonrpc":"2.0","id":%s,"method":"sampling/createMessage"}`+"\n", request.Get("id").Raw)
 			in.Scan()
 			reply = fmt.Sprintf(`"result":{"structuredContent":{"code":%s}}`, gjson.Get(in.Text(), "error.code").Raw)
-		case method == "tools/callconfirm" && !strings.Contains(request.Get("params._meta").Raw, "elicitation"):
-			reply = `"result":{"resultType":"input_required"}`
-		case method == "tools/callconfirm" && request.Get("params.requestState").Str != "fresh":
-			reply = `"result":{"resultType":"input_required","inputRequests":{"sure":{"method":"elicitation/create"}},"requestState":"fresh"}`
-		case method == "tools/callconfirm":
-			reply = fmt.Sprintf(`"result":{"structuredContent":%s}`, request.Get("params.inputResponses.sure").Raw)
 		case method == "tools/callcrash":
 			fmt.Fprintln(os.Stderr, "panic: out of stock")
 			os.Exit(7)
@@ -133,32 +133,5 @@ func TestWhatCannotBeReplayedIsAnError(t *testing.T) {
 	t.Setenv("EVALGATE_REPLAY_TIMEOUT", "300ms")
 	if _, err := play(t, "shop/hang"); err == nil || !strings.Contains(err.Error(), "within 300ms") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestRequiredInputComesFromTheRecording(t *testing.T) {
-	const log = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"confirm"}}
-{"jsonrpc":"2.0","id":1,"result":{"resultType":"input_required","requestState":"stale"}}
-{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"confirm","requestState":"stale","inputResponses":{"sure":{"action":"accept"}}}}
-{"jsonrpc":"2.0","id":2,"result":{"content":[]}}
-{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"confirm"}}`
-	self, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
-	var got []string
-	for run, err := range transcript.ReadBytes("log", []byte(log), transcript.Options{}) {
-		if err == nil {
-			run, err = replay.Run(t.Context(), []string{self, "serve", "sessionless"}, t.TempDir(), run)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, call := range run.Calls {
-			got = append(got, fmt.Sprintf("%s %v", call.Result, call.Error))
-		}
-	}
-	if diff := cmp.Diff([]string{`{"action":"accept"} false`, `"the tool asked for input that the recording does not hold" true`}, got); diff != "" {
-		t.Error(diff)
 	}
 }
