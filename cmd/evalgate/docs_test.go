@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/evalgate/evalgate/internal/atomicfile"
@@ -51,7 +52,7 @@ func sandbox(t *testing.T) string {
 			t.Fatal(err)
 		}
 	}
-	for _, file := range []string{"evalgate.yaml", "reports/baseline.json"} {
+	for _, file := range []string{"go.mod", "evalgate.yaml", "reports/baseline.json"} {
 		content, err := os.ReadFile(filepath.Join(root, file))
 		if err == nil {
 			err = atomicfile.WriteBytes(filepath.Join(dir, file), content)
@@ -66,9 +67,15 @@ func sandbox(t *testing.T) string {
 // command runs with none of the developer's keys or switches, which would send an example to a real service.
 func command(t *testing.T, dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
-	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + os.TempDir()}
+	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + os.TempDir(), "GOCACHE=" + goCache()}
 	return cmd
 }
+
+// goCache spares the example agent a build of the standard library in each sandbox.
+var goCache = sync.OnceValue(func() string {
+	dir, _ := exec.Command("go", "env", "GOCACHE").Output()
+	return strings.TrimSpace(string(dir))
+})
 
 // A block that opens with "sh run" must succeed, after those above it on its page.
 func TestDocsExamplesRun(t *testing.T) {

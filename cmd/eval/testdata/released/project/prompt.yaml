@@ -1,0 +1,2 @@
+version: one
+instructions: Sort the tickets.
