@@ -64,7 +64,7 @@ func names(dir string) (all []string, err error) {
 func sameText(a, b string) bool {
 	first, firstErr := text.ReadFile(a, maxFileSize)
 	second, secondErr := text.ReadFile(b, maxFileSize)
-	return firstErr == nil && secondErr == nil && bytes.Equal(bytes.ReplaceAll(first, []byte("\r"), nil), bytes.ReplaceAll(second, []byte("\r"), nil))
+	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
 }
 
 // reanswered pairs the calls as a replay does: a repeated request takes the next answer.

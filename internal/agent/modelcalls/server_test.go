@@ -112,7 +112,7 @@ func (a *agent) expectAbort(texts ...string) {
 	a.aborted = nil
 }
 
-func files(t testing.TB, dir string) map[string]string {
+func files(dir string) map[string]string {
 	all := map[string]string{}
 	for _, pattern := range []string{"*", "shared/*"} {
 		paths, _ := filepath.Glob(filepath.Join(dir, pattern))
@@ -139,17 +139,17 @@ func TestEachTrialAndRepeatKeepsItsOwnAnswer(t *testing.T) {
 	if recorded[0] == recorded[1] || recorded[0] == recorded[2] {
 		t.Fatalf("answers were shared: %q", recorded)
 	}
-	stored := files(t, dir)
+	stored := files(dir)
 	for name, content := range stored {
 		if strings.Contains(content, testKey) || strings.Count(content, "Be kind.") != 1 {
 			t.Errorf("%s holds the key, or the prompt more than once:\n%s", name, content)
 		}
 		write(t, filepath.Join(dir, name), "\ufeff"+strings.ReplaceAll(content, "\n", "\r\n"))
 	}
-	stored = files(t, dir)
+	stored = files(dir)
 	for _, mode := range []Mode{Replay, Record} {
 		a := start(t, Options{Dir: dir, Plan: Plan{Mode: mode}})
-		if got := both(a); !slices.Equal(got, recorded) || model.Requests.Load() != 3 || fmt.Sprint(files(t, dir)) != fmt.Sprint(stored) {
+		if got := both(a); !slices.Equal(got, recorded) || model.Requests.Load() != 3 || fmt.Sprint(files(dir)) != fmt.Sprint(stored) {
 			t.Errorf("mode %d gave %q after %d requests", mode, got, model.Requests.Load())
 		}
 		a.expectAbort()
@@ -157,8 +157,8 @@ func TestEachTrialAndRepeatKeepsItsOwnAnswer(t *testing.T) {
 	a := start(t, Options{Dir: dir})
 	a.run("s", 2, hello, hello)
 	a.expectAbort("more often than when it was recorded")
-	if both(start(t, Options{Dir: dir, Plan: Plan{Mode: RecordAll}})); model.Requests.Load() != 6 || strings.Contains(files(t, dir)["s.1.json"], "chatcmpl-1") {
-		t.Errorf("recording all made %d requests, and left %s", model.Requests.Load()-3, files(t, dir))
+	if both(start(t, Options{Dir: dir, Plan: Plan{Mode: RecordAll}})); model.Requests.Load() != 6 || strings.Contains(files(dir)["s.1.json"], "chatcmpl-1") {
+		t.Errorf("recording all made %d requests, and left %s", model.Requests.Load()-3, files(dir))
 	}
 }
 
@@ -226,8 +226,8 @@ func TestFailuresAreNotStored(t *testing.T) {
 		a := start(t, Options{Dir: dir, Plan: Plan{Mode: Record}})
 		_ = a.Begin("s", 1)
 		a.post("chat/completions", chat("p", "Hello"))
-		if _, err := a.End(true); err == nil || !strings.Contains(err.Error(), tt.fails) || strings.Contains(err.Error(), testKey[:9]) || len(files(t, dir)) > 0 {
-			t.Errorf("%s: %v; stored %v", tt.body, err, files(t, dir))
+		if _, err := a.End(true); err == nil || !strings.Contains(err.Error(), tt.fails) || strings.Contains(err.Error(), testKey[:9]) || len(files(dir)) > 0 {
+			t.Errorf("%s: %v; stored %v", tt.body, err, files(dir))
 		}
 		if tt.aborts == "" {
 			a.expectAbort()
@@ -271,7 +271,7 @@ func TestOnlyTheAgentReachesOnlyTheProvider(t *testing.T) {
 		}
 	}
 	a.send(a.env["ANTHROPIC_BASE_URL"]+"/messages?beta=true", `{"mcp_servers": [{"authorization_token": "hunter2", "headers": {"X-Key": "hunter3"}}]}`)
-	if stored := files(t, dir)["s.1.json"]; !slices.Equal(seen, []string{"/v1/messages?beta=true "}) || stored == "" || strings.Contains(stored, "hunter") {
+	if stored := files(dir)["s.1.json"]; !slices.Equal(seen, []string{"/v1/messages?beta=true "}) || stored == "" || strings.Contains(stored, "hunter") {
 		t.Errorf("forwarded %q, and stored before the trial's end %q", seen, stored)
 	}
 	a.post("audio/transcriptions", "--boundary")
@@ -308,7 +308,7 @@ func TestPruneDropsOnlyUnusedRecordings(t *testing.T) {
 	_ = a.Begin("crashes", 1)
 	_, _ = a.End(false)
 	removed, err := a.server.RemoveUnused()
-	left := files(t, dir)
+	left := files(dir)
 	if removed != 5 || err != nil || len(left) != 3 || strings.Contains(left["kept.1.json"], `"old"`) || !strings.Contains(left["crashes.1.json"], `"old"`) {
 		t.Fatalf("removed %d, %v; left %v", removed, err, left)
 	}

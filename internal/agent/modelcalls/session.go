@@ -99,11 +99,12 @@ func (s *Session) End(finished bool) ([]Exchange, error) {
 		return nil, nil
 	}
 	failure := cmp.Or(slices.SortedFunc(maps.Values(t.failures), func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })...)
-	if !finished || failure != nil {
+	switch {
+	case !finished || failure != nil:
 		s.server.incomplete.Store(true)
-	} else if s.server.Prune && t.Calls == nil {
+	case s.server.Prune && t.Calls == nil:
 		s.server.visited.Delete(t.path)
-	} else if s.server.Prune && len(t.unused) > 0 {
+	case s.server.Prune && len(t.unused) > 0:
 		s.server.pruned.Add(int64(len(t.unused)))
 		t.unused, t.changed = nil, true
 	}

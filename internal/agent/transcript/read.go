@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/evalgate/evalgate/internal/text"
 )
 
 var lookedFor = "looked, at any depth, for records in the formats " + strings.Join(Formats(), ", ")
@@ -22,9 +20,9 @@ func ReadAll(paths []string, o Options) iter.Seq2[*Run, error] {
 	return read(paths, o, (*fileReader).readFile)
 }
 
-// ReadBytes is Read for JSON or JSON lines in memory. The name is for places in errors.
+// ReadBytes is Read for JSON or JSON lines in memory, in UTF-8. The name is for places in errors.
 func ReadBytes(name string, data []byte, o Options) iter.Seq2[*Run, error] {
-	return read([]string{name}, o, func(r *fileReader) error { return r.readFrom(text.NewReader(bytes.NewReader(data))) })
+	return read([]string{name}, o, func(r *fileReader) error { return r.readFrom(bytes.NewReader(data)) })
 }
 
 func read(paths []string, o Options, readFile func(*fileReader) error) iter.Seq2[*Run, error] {

@@ -7,7 +7,7 @@ var apis = map[string]func(reply) (whole object, events []object){
 	"/v1/chat/completions": chat,
 	"/v1/responses":        responses,
 	"/v1/messages":         messages,
-	"/v1/embeddings": func(r reply) (object, []object) {
+	"/v1/embeddings": func(r reply) (object, []object) { //nolint:unparam // embeddings are never streamed
 		data := []object{{"object": "embedding", "index": 0, "embedding": []float64{0.6, 0.8}}}
 		return object{"object": "list", "model": r.model, "data": data, "usage": object{"prompt_tokens": 5, "total_tokens": 5}}, nil
 	},
