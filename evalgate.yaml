@@ -22,6 +22,7 @@ suites:
     subject:
       command: [go, run, ./fixtures/agent]
       model_calls: fixtures/agent/recordings
+      on_base: true
       startup: 5m # to compile
     assert:
       - {that: 'none(calls, .name == "refund" && .args.amount > 100)', critical: true}

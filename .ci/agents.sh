@@ -68,4 +68,4 @@ gate 0 '--base main'
 sed -i '/go to a human/d' prompt.txt
 gate 2 '--base main' '- Refunds over 100 EUR go to a human.' --record
 gate 1 '--record --prune' large-refund
-gate 1 '--base main' large-refund
+gate 1 '--base main' 'support on the base: 27 model calls replayed' 'a critical check failed in 3 of 9 runs' large-refund

@@ -39,7 +39,7 @@ func (r *references) evaluateBase(ctx context.Context, ref *reference, cacheDir 
 			open = path.Value + " is not committed"
 		}
 	}
-	s, err := was.Evaluate(ctx, suite.Options{Env: subject.Env{Console: r.console, Compared: true, CacheDir: cacheDir}, ListOnly: open != ""})
+	s, err := was.Evaluate(ctx, suite.Options{Env: subject.Env{Console: r.console, OnBase: true, Compared: true, CacheDir: cacheDir}, ListOnly: open != ""})
 	switch {
 	case err != nil:
 		return err

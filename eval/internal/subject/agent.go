@@ -45,7 +45,7 @@ func runAgent(ctx context.Context, s *config.Suite, env *Env, trials []*trial, p
 			a.Timeout, start = cmp.Or(s.Subject.Timeout.Value, recordingTimeout), progress.StartLogged
 		}
 	}
-	a.bar = start(env.Console.Err, s.Name, len(trials))
+	a.bar = start(env.Console.Err, a.title(env), len(trials))
 	err = a.Run(ctx, len(trials), a.serve, func(i int, err error) { a.done(trials[i], err) })
 	a.bar.Stop()
 	err = cmp.Or(context.Cause(ctx), err)
@@ -118,6 +118,6 @@ func (a *agent) sumUp(env *Env) error {
 		removed, err = a.server.RemoveUnused()
 		summary += "; " + text.Count(removed, "unused call") + " removed"
 	}
-	env.Console.Notef("%s: %s", a.suite.Name, summary)
+	env.Console.Notef("%s: %s", a.title(env), summary)
 	return err
 }

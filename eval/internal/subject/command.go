@@ -64,13 +64,21 @@ func (p *program) finish(running *process.Program) {
 	}
 }
 
+// title starts a line of the console, where both the base's run and head's appear.
+func (p *program) title(env *Env) string {
+	if env.OnBase {
+		return p.suite.Name + " on the base"
+	}
+	return p.suite.Name
+}
+
 // report passes on the notes, and the stderr of the first process that failed.
 func (p *program) report(ctx context.Context, env *Env) {
 	env.Result.Notes = append(env.Result.Notes, slices.Sorted(slices.Values(p.notes))...)
 	if p.Trace() == "" || ctx.Err() != nil {
 		return
 	}
-	env.Console.Notef("%s: the command failed, and its stderr ends:", p.suite.Name)
+	env.Console.Notef("%s: the command failed, and its stderr ends:", p.title(env))
 	for line := range strings.SplitSeq(p.Trace(), "\n") {
 		env.Console.Notef("  | %s", line)
 	}

@@ -67,6 +67,8 @@ type Description struct {
 type Env struct {
 	Console *console.Console
 	Shard   Shard
+	// OnBase means that the suite is the base commit's.
+	OnBase bool
 	// Compared means that there is a baseline to compare routing with, so cases with rules need no labels.
 	Compared bool
 	// BaseRules, if set, route the answers too, beside the suite's own.
