@@ -1,4 +1,4 @@
-"""The measurements of speed.sh. Each figure is the median of three runs, after one that records or fills the cache."""
+"""The measurements of speed.sh. Each figure is the median of three runs, after one that records or warms up."""
 
 import json
 import os
@@ -43,7 +43,7 @@ for client in ("http.client", "openai"):
     Path("promptfoo.json").write_text(json.dumps({"prompts": ["{{text}}"], "providers": [provider], "tests": tests}))
     promptfoo = [os.environ["PROMPTFOO"], "eval", "-c", "promptfoo.json", "--no-table", "--no-progress-bar", "--no-write", "-o", "promptfoo-out.json"]
     run(*promptfoo)
-    theirs, ours = measure(f"promptfoo with a warm cache, {client}, 200 scenarios", *promptfoo), evalgate(client, 200)
+    theirs, ours = measure(f"promptfoo, {client}, 200 scenarios", *promptfoo), evalgate(client, 200)
     print(f"  {theirs[0] / ours[0]:.1f}x as fast, {theirs[1] / ours[1]:.1f}x by CPU time")
 
 os.environ["CLIENT"] = "http.client"

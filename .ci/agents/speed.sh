@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times 200 scenarios under evalgate's replay and under promptfoo with a warm cache, on the same agent,
+# Times 200 scenarios under evalgate's replay and under promptfoo with its cache on, on the same agent,
 # and then 2,000 under evalgate. Run it on a quiet Linux machine. PROMPTFOO may name an installed promptfoo.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
