@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/evalgate/evalgate/eval/internal/base"
+	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/git"
 	"github.com/evalgate/evalgate/internal/progress"
@@ -89,7 +90,7 @@ func read(ctx context.Context, o Options) ([]*Commit, error) {
 		return nil, err
 	}
 	defer tree.Close()
-	w := walk{tree: tree, config: tree.Twin(o.Config), later: map[string]*measured{}}
+	w := walk{tree: tree, config: tree.Twin(o.Config), cache: filepath.Join(filepath.Dir(o.Config), config.DefaultCacheDir), later: map[string]*measured{}}
 	if w.config == "" {
 		return nil, diag.Place{File: o.Config}.Errorf("%s has no such file; commit it, or name the config with `--config`", o.Ref)
 	}

@@ -28,6 +28,7 @@ import (
 type walk struct {
 	tree   *base.Tree
 	config string               // its path in the copy
+	cache  string               // the work tree's default cache, for vectors
 	later  map[string]*measured // by suite: the last one that had metrics
 }
 
@@ -65,7 +66,7 @@ func (w *walk) visit(ctx context.Context, c *Commit) (err error) {
 		now.terms, now.inputs = digests(cfg, s, why != "")
 		if later != nil && now.inputs != "" && now.inputs == later.inputs {
 			*now.Suite, now.result = *later.Suite, later.result
-		} else if err := now.measure(ctx, s, why, baseline); err != nil {
+		} else if err := now.measure(ctx, s, why, w.cache, baseline); err != nil {
 			now.NotEvaluated = w.plain(err)
 			continue
 		} else if later != nil {
@@ -96,11 +97,11 @@ func (w *walk) undetermined(s *suite.Suite) string {
 }
 
 // measure evaluates the suite or, given a reason why not, takes it from the committed baseline.
-func (m *measured) measure(ctx context.Context, s *suite.Suite, why string, baseline func() (*result.Result, error)) (err error) {
+func (m *measured) measure(ctx context.Context, s *suite.Suite, why, cache string, baseline func() (*result.Result, error)) (err error) {
 	source := evaluated
 	if why == "" {
 		quiet := &console.Console{Out: io.Discard, Err: io.Discard}
-		if m.result, err = s.Evaluate(ctx, suite.Options{Env: subject.Env{Console: quiet, Compared: true, Offline: true}}); err == nil {
+		if m.result, err = s.Evaluate(ctx, suite.Options{Env: subject.Env{Console: quiet, Compared: true, CacheDir: cache, Offline: true}}); err == nil {
 			err = s.Measure(m.result)
 		}
 	} else {

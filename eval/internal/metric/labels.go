@@ -35,7 +35,7 @@ func macroF1(margins []margin) float64 {
 			sum, labels = sum+g.f1(), labels+1
 		}
 	}
-	return sum / float64(labels)
+	return sum / float64(max(1, labels))
 }
 
 func weightedF1(margins []margin) float64 {
@@ -43,7 +43,7 @@ func weightedF1(margins []margin) float64 {
 	for _, g := range margins {
 		sum, cases = sum+float64(g.f1()*float64(g.expected)), cases+g.expected
 	}
-	return sum / float64(cases)
+	return sum / float64(max(1, cases))
 }
 
 // rareLabelsCountMore weighs a case as macro-F1 does, in which every label weighs the same.

@@ -7,14 +7,56 @@ import (
 	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
 // pair is an expected label and an answer, as spelt. The answer is empty for an errored case.
 type pair struct{ expected, got string }
 
-// cell is a count in the confusion matrix. Its column is -1 for errored cases.
-type cell struct{ row, column, count int }
+// cell counts the cases with the same expected label and answer. It has one entry, unless those are sets of labels.
+type cell struct {
+	entries []entry
+	count   int
+}
+
+// entry is a place in the confusion matrix. Its column is -1 for an errored case or a missed label, and its row for an extra label.
+type entry struct{ row, column int }
+
+// labelsIn reads the JSON list that stands for a set of labels.
+func labelsIn(written string) []string {
+	if labels, isList := cases.LabelList(written); isList || written == "" {
+		return labels
+	}
+	return []string{written}
+}
+
+// entriesOf matches the labels that are in both sets. One missed label beside one extra label is a confusion of the two.
+func entriesOf(p pair, index map[string]int) (entries []entry) {
+	var missed, extra []int
+	for _, label := range labelsIn(p.got) {
+		extra = append(extra, index[label])
+	}
+	for _, label := range labelsIn(p.expected) {
+		if at := slices.Index(extra, index[label]); at >= 0 {
+			entries, extra = append(entries, entry{extra[at], extra[at]}), slices.Delete(extra, at, at+1)
+		} else {
+			missed = append(missed, index[label])
+		}
+	}
+	if len(missed) == 1 && len(extra) == 1 {
+		return append(entries, entry{missed[0], extra[0]})
+	}
+	for _, row := range missed {
+		entries = append(entries, entry{row, -1})
+	}
+	for _, column := range extra {
+		entries = append(entries, entry{-1, column})
+	}
+	return entries
+}
+
+func (e entry) compare(other entry) int { return cmp.Or(e.row-other.row, e.column-other.column) }
 
 // Matrix is a sparse confusion matrix over the labels expected or predicted.
 type Matrix struct {
@@ -60,29 +102,36 @@ func newMatrix(pairs map[pair]int) *Matrix {
 	type use struct{ expected, got int }
 	uses := map[string]use{}
 	for p, n := range pairs {
-		uses[p.expected] = use{uses[p.expected].expected + n, uses[p.expected].got}
-		uses[p.got] = use{uses[p.got].expected, uses[p.got].got + n}
+		for _, label := range labelsIn(p.expected) {
+			uses[label] = use{uses[label].expected + n, uses[label].got}
+		}
+		for _, label := range labelsIn(p.got) {
+			uses[label] = use{uses[label].expected, uses[label].got + n}
+		}
 	}
-	delete(uses, "")
 	spellings := slices.SortedFunc(maps.Keys(uses), func(a, b string) int {
 		return cmp.Or(strings.Compare(text.Fold(a), text.Fold(b)), uses[b].expected-uses[a].expected, uses[b].got-uses[a].got, strings.Compare(b, a))
 	})
 	m := &Matrix{}
-	index := map[string]int{"": -1}
+	index := map[string]int{}
 	for _, s := range spellings {
 		if len(m.Labels) == 0 || text.Fold(m.Labels[len(m.Labels)-1]) != text.Fold(s) {
 			m.Labels = append(m.Labels, s)
 		}
 		index[s] = len(m.Labels) - 1
 	}
-	counts := map[[2]int]int{}
+	var cells []cell
 	for p, n := range pairs {
-		counts[[2]int{index[p.expected], index[p.got]}] += n
+		cells = append(cells, cell{entriesOf(p, index), n})
 	}
-	for at, n := range counts {
-		m.cells = append(m.cells, cell{at[0], at[1], n})
+	slices.SortFunc(cells, func(a, b cell) int { return slices.CompareFunc(a.entries, b.entries, entry.compare) })
+	for _, c := range cells {
+		if last := len(m.cells) - 1; last >= 0 && slices.Equal(m.cells[last].entries, c.entries) {
+			m.cells[last].count += c.count
+		} else {
+			m.cells = append(m.cells, c)
+		}
 	}
-	slices.SortFunc(m.cells, func(a, b cell) int { return cmp.Or(a.row-b.row, a.column-b.column) })
 	return m
 }
 
@@ -103,12 +152,16 @@ func (g margin) f1() float64 { return ratio(2*g.right, g.expected+g.predicted) }
 func (m *Matrix) margins(counts []int, into []margin) []margin {
 	clear(into)
 	for i, c := range m.cells {
-		into[c.row].expected += counts[i]
-		if c.column >= 0 {
-			into[c.column].predicted += counts[i]
-		}
-		if c.row == c.column {
-			into[c.row].right += counts[i]
+		for _, e := range c.entries {
+			if e.row >= 0 {
+				into[e.row].expected += counts[i]
+			}
+			if e.column >= 0 {
+				into[e.column].predicted += counts[i]
+			}
+			if e.row == e.column {
+				into[e.row].right += counts[i]
+			}
 		}
 	}
 	return into
@@ -129,21 +182,33 @@ func (m *Matrix) Dense() [][]int {
 	for i := range rows {
 		rows[i] = make([]int, len(m.Labels))
 	}
-	for _, c := range m.cells {
-		if c.column >= 0 {
-			rows[c.row][c.column] = c.count
-		}
+	for e, n := range m.answered() {
+		rows[e.row][e.column] = n
 	}
 	return rows
+}
+
+// answered counts the entries that have both a row and a column.
+func (m *Matrix) answered() map[entry]int {
+	counts := map[entry]int{}
+	for _, c := range m.cells {
+		for _, e := range c.entries {
+			if e.row >= 0 && e.column >= 0 {
+				counts[e] += c.count
+			}
+		}
+	}
+	return counts
 }
 
 // MostConfused lists the commonest mistakes.
 func (m *Matrix) MostConfused() []Confused {
 	const listed = 20
 	var pairs []Confused
-	for _, c := range m.cells {
-		if c.column >= 0 && c.column != c.row {
-			pairs = append(pairs, Confused{Expected: m.Labels[c.row], Got: m.Labels[c.column], Count: c.count})
+	counts := m.answered()
+	for _, e := range slices.SortedFunc(maps.Keys(counts), entry.compare) {
+		if e.column != e.row {
+			pairs = append(pairs, Confused{Expected: m.Labels[e.row], Got: m.Labels[e.column], Count: counts[e]})
 		}
 	}
 	slices.SortStableFunc(pairs, func(a, b Confused) int { return b.Count - a.Count })

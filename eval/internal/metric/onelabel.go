@@ -34,7 +34,11 @@ func ofLabel(name string) (Metric, bool) {
 }
 
 func (m oneLabel) concerns(was, now *sample.Sample) bool {
-	return m.expected && text.Fold(now.Label) == text.Fold(m.label) || m.answered && (was.Answers(m.label) || now.Answers(m.label))
+	return m.expected && m.isIn(now.Label) || m.answered && (m.isIn(was.Got) || m.isIn(now.Got))
+}
+
+func (m oneLabel) isIn(written string) bool {
+	return slices.ContainsFunc(labelsIn(written), func(label string) bool { return text.Fold(label) == text.Fold(m.label) })
 }
 
 func (m oneLabel) at(matrix *Matrix, counts []int) (margin, bool) {
