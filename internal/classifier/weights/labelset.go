@@ -2,7 +2,6 @@ package weights
 
 import (
 	"cmp"
-	"math"
 	"slices"
 )
 
@@ -26,13 +25,9 @@ func (c *Calibration) LabelSet(scores []int64, best int) []int {
 func (c *Calibration) OthersRight(scores []int64, set []int) float64 {
 	probability := 1.0
 	for _, label := range set[min(1, len(set)):] {
-		// A label competes with its own absence, whose score is the negative of its own.
-		lead := float64(float64(2*scores[label]) * (c.Sharpness / One))
-		odds := decay(min(math.Abs(lead), 16))
-		if lead < 0 {
-			probability *= odds
-		}
-		probability /= 1 + odds
+		// At its threshold, a label is about as likely to be wrong as right.
+		lead := float64(float64(max(0, scores[label]-c.Thresholds[label])) * (c.Sharpness / One))
+		probability /= 1 + decay(min(lead, 16))
 	}
 	return probability
 }
