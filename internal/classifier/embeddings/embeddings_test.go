@@ -149,7 +149,7 @@ func TestOfflineUsesOnlyTheCache(t *testing.T) {
 }
 
 func TestInputEndsBeforeASmallModelsLimit(t *testing.T) {
-	for unit, want := range map[string]int{"word ": 1000, "{1}": 500, "語": 999} {
+	for unit, want := range map[string]int{"word word": 999, "{1}": 500, "語": 999} {
 		if got := len(input(strings.Repeat(unit, 2000))); got != want {
 			t.Errorf("%q repeated is cut at %d bytes, want %d", unit, got, want)
 		}

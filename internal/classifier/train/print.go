@@ -45,7 +45,7 @@ func (r *Report) Print(out io.Writer, suspects int) error {
 	if shown := r.Suspects[:max(0, min(len(r.Suspects), suspects))]; len(shown) > 0 {
 		fmt.Fprintf(w, "\nMost likely mislabelled (%d of %s):\n", len(shown), text.Grouped(len(r.Suspects)))
 		for _, s := range shown {
-			where := s.Place.String()
+			where := fmt.Sprint(s.Place)
 			if s.ID != "" { // an export is often one line
 				where += " (id " + text.Excerpt(s.ID, 40) + ")"
 			}
