@@ -14,3 +14,4 @@ func TestBaseline(t *testing.T) { testscript.Run(t, scripttest.Params(t, "baseli
 func TestBase(t *testing.T)     { testscript.Run(t, scripttest.Params(t, "base")) }
 func TestRuns(t *testing.T)     { testscript.Run(t, scripttest.Params(t, "runs")) }
 func TestShard(t *testing.T)    { testscript.Run(t, scripttest.Params(t, "shard")) }
+func TestSound(t *testing.T)    { testscript.Run(t, scripttest.Params(t, "sound")) }

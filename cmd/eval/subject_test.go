@@ -84,6 +84,8 @@ func program() {
 			startChild()
 			fmt.Fprintln(os.Stderr, "waiting for a lock")
 			time.Sleep(time.Hour)
+		case "!key":
+			answer = fmt.Sprintf(`{"id":%q,"label":%q,"why":"because %[2]s"}`, c.ID, os.Getenv("ACME_KEY"))
 		case "!token":
 			answer = fmt.Sprintf(`{"id":%q,"label":%q}`, c.ID, label+os.Getenv("GITHUB_TOKEN"))
 		default:
