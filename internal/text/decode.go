@@ -34,6 +34,9 @@ func IsBinary(start []byte) bool {
 type validator struct{ transform.Transformer }
 
 func (v validator) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	if len(src) <= len(dst) && utf8.Valid(src) { // many times faster than the transformer
+		return copy(dst, src), len(src), nil
+	}
 	if nDst, nSrc, err = v.Transformer.Transform(dst, src, atEOF); errors.Is(err, encoding.ErrInvalidUTF8) && IsBinary(src) {
 		err = ErrBinary
 	}

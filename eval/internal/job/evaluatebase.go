@@ -39,7 +39,11 @@ func (r *references) evaluateBase(ctx context.Context, ref *reference, cacheDir 
 			open = path.Value + " is not committed"
 		}
 	}
-	s, err := was.Evaluate(ctx, suite.Options{Env: subject.Env{Console: r.console, OnBase: true, Compared: true, CacheDir: cacheDir}, ListOnly: open != ""})
+	options := suite.Options{Env: subject.Env{Console: r.console, OnBase: true, Compared: true, CacheDir: cacheDir}, ListOnly: open != ""}
+	if ref.baseline != nil {
+		options.Like = ref.baseline.Samples
+	}
+	s, err := was.Evaluate(ctx, options)
 	switch {
 	case err != nil:
 		return err

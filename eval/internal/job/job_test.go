@@ -136,5 +136,14 @@ func BenchmarkRun(b *testing.B) {
 				}
 			}
 		})
+		b.Run(subject+" against a baseline", func(b *testing.B) {
+			compared := Options{Out: b.TempDir(), Config: o.Config, Baseline: filepath.Join(dir, ResultsFile)}
+			Run(b.Context(), quiet, o)
+			for b.Loop() {
+				if r := Run(b.Context(), quiet, compared); !r.Passed {
+					b.Fatal(r.Headline)
+				}
+			}
+		})
 	}
 }

@@ -18,6 +18,9 @@ import (
 // gateSuite takes one suite from its outcomes to its findings. merged is nil unless shards gave the outcomes.
 func (j *job) gateSuite(ctx context.Context, head *suite.Suite, refs *references, merged *result.Result) *result.Suite {
 	ref := refs.forSuite(ctx, head)
+	if ref.baseline != nil {
+		ref.options.Like = ref.baseline.Samples
+	}
 	var s *result.Suite
 	var err error
 	if merged != nil {

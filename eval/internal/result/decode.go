@@ -1,10 +1,13 @@
 package result
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"slices"
+	"strconv"
+	"unsafe"
 
 	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/agent/check"
@@ -57,11 +60,13 @@ type decoder struct {
 }
 
 // decode returns an attempt that the next call overwrites.
-func (d *decoder) decode(in *json.Decoder, isRun bool) (*sample.Attempt, error) {
+func (d *decoder) decode(raw []byte, isRun bool) (*sample.Attempt, error) {
 	s, a := &d.line, &d.attempt
-	*s = stored{}
-	if err := in.Decode(s); err != nil {
-		return nil, err
+	if *s = (stored{}); !s.plain(raw) {
+		*s = stored{}
+		if err := json.Unmarshal(raw, s); err != nil {
+			return nil, err
+		}
 	}
 	a.ID, a.Text, a.Line = s.ID, s.Text, s.Line
 	a.Case = sample.Case{File: s.File, Hash: s.Hash, Requester: s.Requester, Label: s.Label, MaxPriority: s.MaxPriority, Critical: s.Critical,
@@ -95,4 +100,52 @@ func (d *decoder) decode(in *json.Decoder, isRun bool) (*sample.Attempt, error) 
 		}
 	}
 	return a, nil
+}
+
+// plain reads the commonest form of a sample without reflection, and reports whether raw had that form.
+// Its strings are raw's own bytes, which a Store copies.
+func (s *stored) plain(raw []byte) bool {
+	for separator := byte('{'); len(raw) > 1; separator = ',' {
+		key, rest, _ := bytes.Cut(raw[1:], []byte(":"))
+		n := valueLength(rest)
+		if raw[0] != separator || n <= 0 {
+			return false
+		}
+		var ok bool
+		switch value := rest[:n]; string(key) {
+		case `"id"`:
+			s.ID, ok = plainString(value)
+		case `"label"`:
+			s.Label, ok = plainString(value)
+		case `"got"`:
+			s.Got, ok = plainString(value)
+		case `"text"`:
+			s.Text, ok = plainString(value)
+		case `"decision"`:
+			s.Decision, ok = value, true
+		case `"confidence"`:
+			s.Confidence, ok = plainNumber(value)
+		case `"latency_ms"`:
+			s.LatencyMS, ok = plainNumber(value)
+		case `"cost_usd"`:
+			s.CostUSD, ok = plainNumber(value)
+		}
+		if raw = rest[n:]; !ok {
+			return false
+		}
+	}
+	return string(raw) == "}"
+}
+
+func plainString(value []byte) (string, bool) {
+	if len(value) < 2 || value[0] != '"' || value[len(value)-1] != '"' {
+		return "", false
+	}
+	s := unsafe.String(&value[1], len(value)-2)
+	return s, isPlain(s)
+}
+
+func plainNumber(value []byte) (*float64, bool) {
+	number, err := strconv.ParseFloat(string(value), 64)
+	return &number, err == nil && json.Valid(value)
 }

@@ -1,10 +1,10 @@
 package result
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/evalgate/evalgate/eval/internal/sample"
@@ -19,7 +19,7 @@ func Read(path string, regrade func(*sample.Case, *sample.Output)) (*Result, err
 		return nil, diag.File(path, err)
 	}
 	defer f.Close()
-	in := reader{json.NewDecoder(text.NewReader(f)), regrade}
+	in := reader{&scanner{in: text.NewReader(f)}, regrade}
 	r := &Result{}
 	var suites []*Suite
 	err = in.object(r, func(key string) (bool, error) {
@@ -38,7 +38,7 @@ func Read(path string, regrade func(*sample.Case, *sample.Output)) (*Result, err
 	case r.Format > Format:
 		return nil, at.Errorf("format %d needs a newer evalgate; this one reads format %d", r.Format, Format)
 	case err != nil:
-		at.Line = lineAt(f, in.InputOffset())
+		at.Line = in.line()
 		return nil, at.Errorf("this is not an evalgate result, or it is damaged (a merge conflict?): %w", err)
 	case r.Format < 1:
 		return nil, at.Errorf("this is not an evalgate result: it has no `format`")
@@ -46,82 +46,37 @@ func Read(path string, regrade func(*sample.Case, *sample.Output)) (*Result, err
 	return r, nil
 }
 
-// lineAt finds the line of the first byte past offset that is no separator.
-func lineAt(f *os.File, offset int64) int {
-	line, chunk := 1, make([]byte, 64<<10)
-	decoded := text.NewReader(io.NewSectionReader(f, 0, 1<<62))
-	for {
-		n, err := decoded.Read(chunk)
-		for _, c := range chunk[:n] {
-			if offset--; offset < 0 && c > ' ' && c != ',' {
-				return line
-			}
-			if c == '\n' {
-				line++
-			}
-		}
-		if err != nil {
-			return line
-		}
-	}
-}
-
 // ReadSummary reads all but the samples.
 func ReadSummary(path string) (*Result, error) { return Read(path, nil) }
 
 // reader streams the samples, which may be far larger than the rest.
 type reader struct {
-	*json.Decoder
+	*scanner
 	regrade func(*sample.Case, *sample.Output) // nil to skip the samples
-}
-
-func (in reader) expect(want json.Delim) error {
-	token, err := in.Token()
-	if errors.Is(err, io.EOF) {
-		return io.ErrUnexpectedEOF
-	}
-	if err == nil && token != want {
-		return fmt.Errorf("expected %v, found %v", want, token)
-	}
-	return err
 }
 
 // object decodes each key into the struct, unless stream takes it.
 func (in reader) object(into any, stream func(key string) (taken bool, err error)) error {
-	if err := in.expect('{'); err != nil {
-		return err
-	}
-	for in.More() {
-		token, err := in.Token()
-		if err != nil {
-			return err
-		}
-		key, _ := token.(string)
-		taken, err := stream(key)
-		if !taken {
-			var value json.RawMessage
-			if err = in.Decode(&value); err == nil {
-				err = json.Unmarshal(fmt.Appendf(nil, "{%q:%s}", key, value), into)
-			}
+	return in.each('{', '}', func() error {
+		var key string
+		raw, err := in.value()
+		if err = cmp.Or(err, json.Unmarshal(raw, &key)); err == nil {
+			err = in.expect(':')
 		}
 		if err != nil {
 			return err
 		}
-	}
-	return in.expect('}')
+		if taken, err := stream(key); taken {
+			return err
+		}
+		if raw, err = in.value(); err != nil {
+			return err
+		}
+		return json.Unmarshal(fmt.Appendf(nil, "{%q:%s}", key, raw), into)
+	})
 }
 
-func (in reader) list(element func() error) error {
-	if err := in.expect('['); err != nil {
-		return err
-	}
-	for in.More() {
-		if err := element(); err != nil {
-			return err
-		}
-	}
-	return in.expect(']')
-}
+func (in reader) list(element func() error) error { return in.each('[', ']', element) }
 
 func (in reader) suite() (*Suite, error) {
 	s := &Suite{Samples: &sample.Store{}}
@@ -131,15 +86,17 @@ func (in reader) suite() (*Suite, error) {
 		if key != terms[OfCases].list && key != terms[OfTranscripts].list {
 			return false, nil
 		}
+		isRun := key == terms[OfTranscripts].list
 		return true, in.list(func() error {
-			if in.regrade == nil {
-				return in.Decode(&struct{}{})
+			raw, err := in.value()
+			if err != nil || in.regrade == nil {
+				return err
 			}
 			if listed != "" && listed != key {
 				return errors.New("a suite lists both outcomes and runs")
 			}
 			listed = key
-			a, err := d.decode(in.Decoder, key == terms[OfTranscripts].list)
+			a, err := d.decode(raw, isRun)
 			if err == nil {
 				in.regrade(&a.Case, &a.Output)
 				s.Samples.Keep(a)

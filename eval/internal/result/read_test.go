@@ -2,6 +2,8 @@ package result
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -44,4 +46,30 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("%s\nbecame\n%s\n%v", first, second, err)
 		}
 	})
+}
+
+// Samples that straddle the scanner's buffer, or are larger than it, keep their own texts.
+func TestReadALargeResult(t *testing.T) {
+	texts := []string{`a \\" ], {"b": \\`, strings.Repeat("long ", 200_000), "é"}
+	for i := range 20_000 {
+		texts = append(texts, fmt.Sprint("text, with: [marks} ", i))
+	}
+	s := &Suite{Kind: OfCases, Cases: len(texts), Samples: &sample.Store{}}
+	for i, text := range texts {
+		s.Samples.Keep(&sample.Attempt{Text: text, Case: sample.Case{Label: fmt.Sprint(i % 900)}, Output: sample.Output{Got: fmt.Sprint(i % 700)}})
+	}
+	var written bytes.Buffer
+	path := filepath.Join(t.TempDir(), "results.json")
+	if err := errors.Join((&Result{Format: Format, Suites: []*Suite{s}}).Write(&written), os.WriteFile(path, written.Bytes(), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	r, err := Read(path, func(*sample.Case, *sample.Output) {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, text := range texts {
+		if got, want := r.Suites[0].Samples.At(i), s.Samples.At(i); got.Text != text || got.Label != want.Label || got.Got != want.Got {
+			t.Fatalf("sample %d is %.40q, %q, %q", i, got.Text, got.Label, got.Got)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -9,6 +10,11 @@ import (
 // copying, packs the texts, and keeps one copy of what many samples have alike.
 // The zero value is empty, and so is nil.
 type Store struct {
+	// Like, if set, is a store that probably has the same cases. Their texts are then kept only once.
+	Like *Store
+	next int // in Like
+	same int // how many of the first samples have the id that Like has in that place
+
 	chunks  [][]Sample
 	size    int
 	block   strings.Builder
@@ -66,7 +72,29 @@ func (s *Store) Keep(a *Attempt) {
 		s.labels, s.cases, s.outputs = map[string]string{}, map[[2]string][]*Case{}, map[[2]string][]*Output{}
 	}
 	c := s.sharedCase(&a.Case)
-	s.Add(Sample{s.pack(a.ID), s.pack(a.Text), a.Line, c, s.sharedOutput(c.Label, &a.Output)})
+	id, text := s.texts(a)
+	s.Add(Sample{id, text, a.Line, c, s.sharedOutput(c.Label, &a.Output)})
+}
+
+func (s *Store) texts(a *Attempt) (id, text string) {
+	var twin *Sample
+	if s.next < s.Like.Len() && s.Like.At(s.next).ID == a.ID {
+		if twin = s.Like.At(s.next); s.same == s.size && s.next == s.size {
+			s.same++
+		}
+	} else if s.Like != nil && a.ID != "" {
+		if task := s.Like.Tasks().Find(a.ID); task >= 0 {
+			twin, s.next = s.Like.Tasks().At(task)[0], task
+		}
+	}
+	// With two large stores alive, the collector would let all the rows that were read pile up.
+	if n := s.Like.Len(); n >= 1<<19 && s.size%(n/3) == n/6 {
+		runtime.GC()
+	}
+	if s.next++; twin != nil && twin.Text == a.Text {
+		return twin.ID, twin.Text
+	}
+	return s.pack(a.ID), s.pack(a.Text)
 }
 
 // Add adds a sample as it is.

@@ -3,6 +3,7 @@ package sample
 import (
 	"hash/maphash"
 	"math/bits"
+	"slices"
 
 	"github.com/evalgate/evalgate/internal/diag"
 )
@@ -22,6 +23,11 @@ func (s *Store) Tasks() *Tasks {
 		s = &Store{}
 	}
 	if s.tasks != nil {
+		return s.tasks
+	}
+	if s.same > 0 && s.same == s.size && s.size == s.Like.Len() && s.Like.Tasks().starts == nil {
+		s.tasks = new(*s.Like.Tasks()) // the same ids have the same index
+		s.tasks.trials = slices.AppendSeq(make(Trials, 0, s.size), s.All)
 		return s.tasks
 	}
 	size := 1 << bits.Len(uint(s.size*3/2))

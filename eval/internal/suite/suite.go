@@ -55,6 +55,8 @@ type Options struct {
 	ListOnly bool
 	// Base, if set, has the graders also apply the base's terms, so that failing a new one is no regression.
 	Base *config.Suite
+	// Like, if set, has cases that the suite probably shares, which saves memory.
+	Like *sample.Store
 }
 
 // Blank is the suite's result before anything is known.
@@ -67,7 +69,7 @@ func (s *Suite) Evaluate(ctx context.Context, o Options) (*result.Suite, error) 
 	mask.Environment(s.SecretVariables()...)
 	var errs diag.List
 	r, graders, tally := s.Blank(), s.graders, evidence.NewTally()
-	if o.Result = r; o.Base != nil {
+	if o.Result, r.Samples.Like = r, o.Like; o.Base != nil {
 		graders = grade.For(s.Suite, o.Base)
 	}
 	_, err := s.Terms()
