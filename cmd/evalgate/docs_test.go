@@ -134,3 +134,28 @@ func anchors(page string) []string {
 	}
 	return found
 }
+
+func TestDocsClassifierGuideEndsInTheFailureThatItShows(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("the guide's classifier is in Python")
+	}
+	guide, dir := pages(t)["docs/gate-a-classifier.md"], t.TempDir()
+	save := func(name, content string) {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	classifier := blocks(guide, "python")[0]
+	save("classify.py", classifier)
+	save("tickets.csv", blocks(guide, "csv")[0])
+	save("evalgate.yaml", blocks(guide, "yaml evalgate")[0])
+	const adopt = "git init -q -b main; git add .; git -c user.name=test -c user.email=test@example.com commit -qm gate; evalgate run --base main"
+	if out, err := command(t, dir, "sh", "-ec", adopt).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	save("classify.py", strings.Replace(classifier, "text.split()", "text", 1))
+	run := command(t, dir, "evalgate", "run", "--base", "main")
+	if out, _ := run.Output(); run.ProcessState.ExitCode() != 1 || !strings.HasPrefix(string(out), blocks(guide, "text")[0]) {
+		t.Errorf("%v, and the output is not the guide's:\n%s", run.ProcessState, out)
+	}
+}
