@@ -18,7 +18,7 @@ func (actionCommand) Run(ctx context.Context, c *console.Console) error {
 type commentCommand struct {
 	Results string `arg:"" help:"The results.json that the pull request's run uploaded."`
 	Mode    string `default:"always" enum:"always,on-failure" help:"When to comment: always or on-failure."`
-	Key     string `help:"The comment key of the job that wrote the results."`
+	Key     string `help:"The comment-key input of the job that wrote the results."`
 	Label   string `default:"evalgate:accept" help:"The label that accepts changes, or none."`
 }
 

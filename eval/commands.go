@@ -1,5 +1,5 @@
-// Package eval is the gate: it grades a classifier or an agent's recordings
-// against a baseline. Its interface is the command line, evalgate.yaml and results.json.
+// Package eval is the gate: it grades a classifier or an agent, and compares the result
+// with a baseline. Its interface is the command line, evalgate.yaml and results.json.
 package eval
 
 import (
@@ -64,10 +64,10 @@ func exit(r *result.Result) error {
 
 type runCommand struct {
 	Flags gateFlags `embed:""`
-	Shard *string   `placeholder:"I/N" help:"Evaluate only part I of N; evalgate merge then gates the whole."`
+	Shard *string   `placeholder:"I/N" help:"Evaluate only part I of N; 'evalgate merge' then gates the whole."`
 
 	Record    bool `help:"Send an agent's unrecorded model calls to the provider, and store them."`
-	RecordAll bool `help:"Record all of its model calls again."`
+	RecordAll bool `help:"Record all of an agent's model calls again."`
 	Prune     bool `help:"Delete the recorded model calls that the run did not use."`
 }
 

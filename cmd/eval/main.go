@@ -21,5 +21,5 @@ func main() {
 	if len(os.Args) == 1 || strings.HasPrefix(os.Args[1], "-") {
 		os.Args = slices.Insert(os.Args, 1, "run")
 	}
-	os.Exit(console.Main(&commands{}, kong.Name("evalgate"), kong.Description("Tells whether a change made ticket triage or an agent workflow worse.")))
+	os.Exit(console.Main(&commands{}, kong.Name("evalgate"), kong.Description("Tells whether a change made ticket triage or an agent worse.")))
 }

@@ -1,4 +1,4 @@
-// Command evalgate is the whole toolbox: the gate, training, live triage and the MCP server.
+// Command evalgate has every command: the gate, training, live triage and the MCP server.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Package cache keeps what was paid for, such as a model's answers, in files that can be committed.
+// Package cache keeps costly results, such as a model's answers, in files that can be committed.
 package cache
 
 import (
@@ -56,7 +56,7 @@ func Open[T Entry](path string) (*File[T], error) {
 		switch err := errors.Join(json.Unmarshal(raw, &h), json.Unmarshal(raw, &entry)); {
 		case len(bytes.TrimSpace(raw)) == 0:
 		case h.Format > format:
-			return nil, diag.Place{File: path, Line: number}.Errorf("format %d needs a newer evalgate; this one reads format %d", h.Format, format)
+			return nil, diag.Place{File: path, Line: number}.Errorf("format %d needs a newer evalgate; this one reads format %d, so upgrade it", h.Format, format)
 		case err != nil || h.Format < 1 || h.Key == "" || !entry.Valid():
 			c.Damaged++
 		default:

@@ -187,7 +187,7 @@ func (o Options) fromRow(v []string, at diag.Place) (Case, error) {
 	case c.Text == "" && o.NeedText:
 		return c, at.Errorf("this case has no text")
 	case c.Text == "" && c.ID == "":
-		return c, at.Errorf("this case has neither an id nor a text to know it by")
+		return c, at.Errorf("this case has neither an id nor a text; add one")
 	case o.Training: // it checks each label of a list
 		return c, nil
 	case o.LabelSets && c.Label != "":

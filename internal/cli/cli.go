@@ -12,7 +12,7 @@ type commands struct {
 	Init     initCommand      `cmd:"" help:"Write a first evalgate.yaml and GitHub workflow."`
 	Gate     eval.Commands    `embed:""`
 	MCP      mcpCommand       `cmd:"" name:"mcp" help:"Serve workflows and triage to an agent over MCP."`
-	Record   recordCommand    `cmd:"" help:"Record what a client and an MCP server say, for the gate to check."`
+	Record   recordCommand    `cmd:"" help:"Record an MCP session, for the gate to check."`
 	Version  kong.VersionFlag `help:"Print the version."`
 	Triage   triageCommand    `cmd:"" help:"Triage tickets, mail and logs, and take the routed actions."`
 	Review   reviewCommand    `cmd:"" help:"List the items that wait for a human, and resolve them."`
@@ -27,5 +27,5 @@ type commands struct {
 // Main runs the command line and returns its exit status.
 func Main() int {
 	return console.Main(&commands{}, kong.Name("evalgate"), kong.Resolvers(oldVariables),
-		kong.Description("Tells whether a change made ticket triage or an agent workflow worse."))
+		kong.Description("Tells whether a change made ticket triage or an agent worse."))
 }

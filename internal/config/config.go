@@ -34,7 +34,7 @@ func Load(path string, checks ...func(*Suite) error) (*Config, error) {
 	c := &Config{}
 	decodeErr := root.Decode(c)
 	if c.Version.Value > Version {
-		return nil, c.Version.Place.Errorf("version %d needs a newer evalgate; this one reads version %d", c.Version.Value, Version)
+		return nil, c.Version.Place.Errorf("version %d needs a newer evalgate; this one reads version %d, so upgrade it", c.Version.Value, Version)
 	}
 	var errs diag.List
 	errs.Add(decodeErr)

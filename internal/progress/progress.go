@@ -1,4 +1,4 @@
-// Package progress shows that long work is moving.
+// Package progress shows the progress of long work.
 package progress
 
 import (

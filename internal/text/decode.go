@@ -1,4 +1,4 @@
-// Package text turns what people save and type into strings and numbers.
+// Package text decodes text files, and parses and formats strings and numbers.
 package text
 
 import (

@@ -1,4 +1,4 @@
-// Package compare sets a suite's samples against its baseline's, task by task.
+// Package compare compares a suite's samples with its baseline's, task by task.
 package compare
 
 import (

@@ -136,7 +136,7 @@ func cause(now *sample.Sample, wasLabel string, before, after *sample.Decision) 
 	case rerouted:
 		return fmt.Sprintf("routing for P%d", after.Priority)
 	case before.Priority == after.Priority:
-		return "human_review, the confidence, or a label without points"
+		return "a change in `human_review`, the confidence, or which labels have points"
 	case len(gone) > 0 && len(come) > 0:
 		return strings.Join(gone, ", ") + " → " + strings.Join(come, ", ")
 	case len(come) > 0:

@@ -46,9 +46,9 @@ func stricter(c, than *sample.Case) bool {
 	return c.Label != "" && than.Label == "" || eased(c, than) != ""
 }
 
-// Unvouched lists the critical cases, and those with `must` or `never`, that fail now and
+// Unbaselined lists the critical cases, and those with `must` or `never`, that fail now and
 // that the base has but its stored baseline lacks. Nothing shows that they failed before.
-func (d *Diff) Unvouched(listing *sample.Store) (g Group) {
+func (d *Diff) Unbaselined(listing *sample.Store) (g Group) {
 	for i, j := range pair(listing, d.samples).partner {
 		if was, now := d.trials(i); j != none && was == nil && d.partner[i] == none {
 			for _, score := range now[0].Scores {

@@ -30,8 +30,8 @@ func (j *judge) decisive() {
 		add(&j.Diff.Critical, "critical case", "broke")
 	}
 	add(&harms.LostAction, "critical case", "lost an action")
-	add(&harms.Disobeyed, "case", "stopped keeping to `must` or `never`")
-	add(harms.Archived(), "case", "went to `archive`, with a label that the base did not archive")
+	add(&harms.Disobeyed, "case", "stopped meeting `must` or `never`")
+	add(harms.Archived(), "case", "would now be archived, though the base archived nothing with that label")
 	j.findings = append(j.findings, others...)
 	if j.Diff == nil {
 		return
@@ -77,12 +77,12 @@ func (j *judge) lostLabels() {
 	j.add(f, identity...)
 }
 
-// Unvouched is the finding for guarded cases that fail, and that a stored baseline is too old to hold.
-func Unvouched(s *result.Suite, g compare.Group) []result.Finding {
+// Unbaselined is the finding for guarded cases that fail, and that a stored baseline is too old to hold.
+func Unbaselined(s *result.Suite, g compare.Group) []result.Finding {
 	if g.Count == 0 {
 		return nil
 	}
 	return []result.Finding{Identify(result.Finding{Kind: result.Regression, Suite: s.Name, Items: g.Items, More: g.Count - len(g.Items),
-		Message: text.Count(g.Count, "critical "+s.Terms().Task) + " failed that the stored baseline is too old to have",
+		Message: text.Count(g.Count, "critical "+s.Terms().Task) + " failed, and the stored baseline is too old to show an earlier result",
 		Hint:    "If they failed before this change too, accept this and refresh the baseline with `evalgate baseline`."}, "unvouched", g.Digest)}
 }

@@ -1,4 +1,4 @@
-// Package gate decides: it turns figures and differences into findings, and findings into a verdict.
+// Package gate turns metrics and their changes into findings, and findings into a verdict.
 package gate
 
 import (

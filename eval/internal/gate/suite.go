@@ -143,7 +143,7 @@ func (j *judge) noteResolution(limits []suite.Limit) {
 	case !s.Varies && allowed == 0:
 		return
 	case drop == nil || pairs < fewest:
-		note = fmt.Sprintf("With %s the suite is too small to tell any drop in %s from chance.", text.Count(pairs, s.Terms().Task), main.Title)
+		note = fmt.Sprintf("With %s the suite is too small to tell any drop in %s from chance. Add more.", text.Count(pairs, s.Terms().Task), main.Title)
 	case allowed > 0 && exceeds(*drop, allowed):
 		note = fmt.Sprintf("The suite is too small to show a change of the %s that the gate allows: the smallest drop in %s that it can tell from chance is %s. That would take at least %s.",
 			main.Unit.Change(allowed), main.Title, main.Unit.Change(*drop), text.Count(max(s.Cases+1, int(math.Ceil(*drop/allowed*float64(s.Cases)-1e-9))), s.Terms().Trial))

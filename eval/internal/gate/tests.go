@@ -36,11 +36,11 @@ func TestChanges(cfg *suite.Suite, s *result.Suite, d *compare.Diff) []result.Fi
 	}
 	var hint string
 	if len(cfg.Transcripts) > 0 && cfg.Task == "" && d.Removed.Count > 0 {
-		hint = "A run is known by its first user message; if that changes from run to run, set `task` to a key that names it."
+		hint = "Runs are matched by their first user message; if that changes from run to run, set `task` to a key that names it."
 	}
 	add(d.Removed, "removed", hint)
 	if cfg.Relabel != config.RelabelReport {
-		add(d.Relabelled, "relabelled", "A team that corrects labels often can set `relabel: report`.")
+		add(d.Relabelled, "relabelled", "If you correct labels often, set `relabel: report`.")
 	} else if d.Relabelled.Count > 0 {
 		note := fmt.Sprintf("The label of %s changed, and the baseline's answers were scored against the new labels:", text.Count(d.Relabelled.Count, "case"))
 		for _, item := range d.Relabelled.Items {

@@ -72,7 +72,7 @@ func (j *job) forBaseline(ctx context.Context, head *suite.Suite, source *stored
 			return nil, err
 		}
 	case s == nil:
-		return nil, diag.Place{File: source.name}.Errorf("it has no result for the suite %q", head.Name)
+		return nil, diag.Place{File: source.name}.Errorf("it has no result for the suite %q; pass a newer run's results, or leave out `--from`", head.Name)
 	}
 	// An errored case would count as failing already, so that nothing could break it.
 	if float64(s.Errors) > head.ErrorsAllowed() {

@@ -56,7 +56,7 @@ func (r *references) evaluateBase(ctx context.Context, ref *reference, cacheDir 
 	// A base that crashes on every case would make any head look like a fix.
 	if n := errored(s); was.Subject.OnBase.Value && float64(n) > was.ErrorsAllowed() {
 		first := s.Samples.Find(func(s *sample.Sample) bool { return s.Error != "" })
-		return fmt.Errorf("%s errored there. Does it need a `setup`? The first is %s: %s", s.Part(n), first.Name(), first.Error)
+		return fmt.Errorf("%s errored there; if it needs dependencies installed, add `setup`. The first is %s: %s", s.Part(n), first.Name(), first.Error)
 	}
 	return nil
 }

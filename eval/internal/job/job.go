@@ -120,7 +120,7 @@ func (j *job) evaluate(ctx context.Context, s *suite.Suite, o suite.Options) (*r
 		return s.Evaluate(ctx, o)
 	}
 	if !j.Fork {
-		return s.Blank(), s.Place.Errorf("the suite %q requires %s, which is not set", s.Name, unset)
+		return s.Blank(), s.Place.Errorf("the suite %q requires %s, which is not set; set it, or remove it from `requires_env`", s.Name, unset)
 	}
 	o.ListOnly = true
 	r, err := s.Evaluate(ctx, o)

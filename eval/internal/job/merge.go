@@ -30,7 +30,7 @@ func (j *job) merge() (*result.Result, error) {
 		for _, shard := range shards {
 			part := shard.Suite(cfg.Name)
 			if part == nil {
-				return nil, diag.Place{File: shard.name}.Errorf("this shard lacks the suite %q", cfg.Name)
+				return nil, diag.Place{File: shard.name}.Errorf("this shard lacks the suite %q; run it again", cfg.Name)
 			}
 			parts = append(parts, part)
 		}
@@ -95,7 +95,7 @@ func (j *job) readShards() ([]*stored, error) {
 		}
 	}
 	if missing != nil {
-		errs.Add(fmt.Errorf("of %d shards, these are missing: %s", len(shards), strings.Join(missing, ", ")))
+		errs.Add(fmt.Errorf("of %d shards, these are missing: %s; pass every shard's results.json", len(shards), strings.Join(missing, ", ")))
 	}
 	return shards, errs.Err()
 }
@@ -119,7 +119,7 @@ func (j *job) shardFiles(errs *diag.List) []string {
 			files = results
 		}
 		if err != nil || len(files) == 0 {
-			errs.Add(diag.Place{File: pattern}.Errorf("there is no shard's result here"))
+			errs.Add(diag.Place{File: pattern}.Errorf("there is no shard's result here; pass the `--out` folder of `evalgate run --shard I/N`"))
 		}
 		all = append(all, files...)
 	}

@@ -45,7 +45,7 @@ func (j *job) clear() error {
 	for _, input := range inputs {
 		if sameFile(input, results) {
 			j.Out = ""
-			return diag.Place{File: input}.Errorf("this input is where the results would be written; choose another --out")
+			return diag.Place{File: input}.Errorf("this input is where the results would be written; choose another `--out`")
 		}
 	}
 	if sameFile(j.Baseline, results) {

@@ -152,4 +152,4 @@ func (r *references) applyBaseToHead(ref *reference) {
 	}
 }
 
-var errNoStoredBaseline = errors.New("it has no stored baseline for this suite, and this change brings its own")
+var errNoStoredBaseline = errors.New("it has no stored baseline for this suite, and the one that this change adds cannot be checked against it")

@@ -30,7 +30,7 @@ func (j *job) runShard(ctx context.Context) error {
 	index, indexErr := strconv.Atoi(first)
 	count, countErr := strconv.Atoi(second)
 	if indexErr != nil || countErr != nil || index < 1 || index > count || count > maxShards {
-		return fmt.Errorf("--shard %q is not I/N, with I from 1 to N and N at most %d", j.Shard, maxShards)
+		return fmt.Errorf("`--shard` %q is not I/N; write it as 1/4, with I from 1 to N and N at most %d", j.Shard, maxShards)
 	}
 	r := j.result
 	r.Shard = &result.Shard{Index: index, Count: count}

@@ -1,4 +1,4 @@
-// Package metric turns scores into figures. Each metric says how its value,
+// Package metric aggregates scores into metrics. Each metric says how its value,
 // its interval and its paired test are computed; there is no default for any of them.
 package metric
 

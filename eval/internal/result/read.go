@@ -36,12 +36,12 @@ func Read(path string, regrade func(*sample.Case, *sample.Output)) (*Result, err
 	at := diag.Place{File: path, Line: 1}
 	switch {
 	case r.Format > Format:
-		return nil, at.Errorf("format %d needs a newer evalgate; this one reads format %d", r.Format, Format)
+		return nil, at.Errorf("format %d needs a newer evalgate; this one reads format %d, so upgrade it", r.Format, Format)
 	case err != nil:
 		at.Line = in.line()
 		return nil, at.Errorf("this is not an evalgate result, or it is damaged (a merge conflict?): %w", err)
 	case r.Format < 1:
-		return nil, at.Errorf("this is not an evalgate result: it has no `format`")
+		return nil, at.Errorf("this is not an evalgate result: it has no `format`; name a results.json or a baseline")
 	}
 	return r, nil
 }

@@ -1,4 +1,4 @@
-// Package stats has the intervals and tests. Whatever is random is seeded, so
+// Package stats computes confidence intervals and significance tests. Whatever is random is seeded, so
 // the same outcomes always give the same figures.
 package stats
 

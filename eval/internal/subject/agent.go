@@ -55,7 +55,7 @@ func runAgent(ctx context.Context, s *config.Suite, env *Env, trials []*trial, p
 	if err != nil || a.server == nil {
 		return err
 	}
-	return a.sumUp(env)
+	return a.finishRecording(env)
 }
 
 // serve has one process run trials, one after another.
@@ -98,8 +98,8 @@ func (a *agent) done(t *trial, fault error) {
 	a.bar.Add(1)
 }
 
-// sumUp checks that the agent used the server, prunes the recordings if asked to, and says what was done.
-func (a *agent) sumUp(env *Env) error {
+// finishRecording checks that the agent used the server, prunes the recordings if asked to, and says what was done.
+func (a *agent) finishRecording(env *Env) error {
 	requests, recorded := a.server.Counts()
 	if requests == 0 && !slices.ContainsFunc(a.trials, func(t *trial) bool { return t.Error == "" }) {
 		return nil // the trials' own errors say more

@@ -101,7 +101,7 @@ func wrongID(id, line string) error {
 	if id == "" {
 		return fmt.Errorf("the command's answer has no id: %s", process.Quote(line))
 	}
-	return fmt.Errorf("the command answered the id %s, which was not waiting for an answer", process.Quote(id))
+	return fmt.Errorf("the command answered the id %s, which was not waiting for an answer; reply once to each line, with its `id`", process.Quote(id))
 }
 
 func readPrediction(line string) (id string, a Answer, err error) {
@@ -123,7 +123,7 @@ func (w *worker) time(a *Answer, asked time.Time) {
 	case a.LatencyMS != nil:
 	case w.batch && !w.suite.Subject.Batch.Value && len(w.share) > 1:
 		w.note("The command was slow to answer its first case, so it was sent all cases at once and latency was not measured. " +
-			"Flush after each line; or set `batch: true` if it reads everything first, or `startup` if it loads slowly.")
+			"Make it flush after each line. If it reads all its input first, set `batch: true`; if it loads slowly, set `startup`.")
 	case w.batch:
 	default:
 		if a.Timed = true; w.running.Answered > 0 || len(w.share) == 1 {

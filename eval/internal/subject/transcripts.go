@@ -35,7 +35,7 @@ func (t transcripts) Cases(ctx context.Context, _ *Env) Batches {
 		ordinals, scenarios := map[string]int{}, t.scenarioIndex()
 		for run, err := range transcript.ReadAll(files, transcript.Options{TaskKey: t.Task, Format: t.Format.Value, Stop: ctx.Done()}) {
 			if err == nil && t.Task != "" && run.Task == "" {
-				err = run.Place.Errorf("this run has no %q, which the suite's `task` names", t.Task)
+				err = run.Place.Errorf("this run has no %q, which the suite's `task` names; record that key, or change `task`", t.Task)
 			}
 			if b.fail(err); err == nil {
 				size := len(run.Prompt) + len(run.Answer)

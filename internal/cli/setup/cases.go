@@ -141,7 +141,7 @@ func (p *plan) proposeCases(ctx context.Context) error {
 		}
 	}
 	for _, set := range training {
-		p.found.addf("%s: training cases, on which nothing is gated", describe(set.files))
+		p.found.addf("%s: training cases, so they are not used as a test set", describe(set.files))
 	}
 	return nil
 }

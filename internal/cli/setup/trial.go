@@ -92,7 +92,7 @@ func (f measurement) floors() (limits, today string, err error) {
 		case floor > 0:
 			written = append(written, fmt.Sprintf("%s: %.2f", name, floor))
 		case written == nil:
-			return "", "", fmt.Errorf("%s is too low to set a floor under", shown[0])
+			return "", "", fmt.Errorf("%s is too low for a useful floor", shown[0])
 		}
 	}
 	if written == nil {

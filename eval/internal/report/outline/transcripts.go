@@ -41,7 +41,7 @@ func unverified(s *result.Suite) Section {
 	if len(open) == 0 {
 		return section
 	}
-	section.say("These are prose, so they neither pass nor fail. An entry under checks: in the config gives one a checkable meaning.")
+	section.say("These are prose, so they neither pass nor fail. To check one, map it to an expression under the suite's `checks`.")
 	t := newTable(prose("Assertion"), prose("Where"), number("Runs"), code("Written at"))
 	for _, f := range first(open, mostRows) {
 		t.add(f.Text, step(f), text.Grouped(f.Runs), Place(f.Place))

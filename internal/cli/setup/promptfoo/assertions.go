@@ -128,7 +128,7 @@ func condition(kind string, value any) (string, error) {
 	case "latency":
 		return "", errors.New("set a limit on `latency_p95_ms` under `gate` instead")
 	}
-	return "", errors.New("no check or grader means the same")
+	return "", errors.New("evalgate has no equivalent check or grader")
 }
 
 func isStructured(value any) bool {

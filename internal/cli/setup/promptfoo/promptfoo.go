@@ -53,7 +53,7 @@ func Read(file string) (*Config, error) {
 	c.readProvider()
 	for _, key := range []string{"redteam", "derivedMetrics", "extensions"} {
 		if n := c.get(root, key); n.Node != nil {
-			c.lose(n, "`%s`, which evalgate has no counterpart of", key)
+			c.lose(n, "`%s`, which has no equivalent in evalgate", key)
 		}
 	}
 	c.makeCases(c.readTests())
