@@ -33,7 +33,7 @@ func (*listReviewCommand) Help() string {
 	return `Examples:
 
   evalgate review
-  evalgate review --sort unsure --limit 20
+  evalgate review list --sort unsure --limit 20
   evalgate review --overdue --json`
 }
 
