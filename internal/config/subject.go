@@ -39,6 +39,7 @@ type Subject struct {
 	ModelCalls *modelcalls.Spec `yaml:"model_calls"`
 
 	Place diag.Place
+	Env   []string // further variables for the command, which the base's run sets
 }
 
 // Builtin is the built-in classifier, with the default of whatever is not named.

@@ -13,6 +13,7 @@ import (
 type Command struct {
 	Args    []string
 	Dir     string
+	Env     []string      // added to the environment
 	Workers int           // processes; at least 1 is used
 	Timeout time.Duration // for an answer
 	Startup time.Duration // added for a process's first answer

@@ -39,7 +39,7 @@ type Program struct {
 // Start starts a process, with env added to its environment.
 func (c *Command) Start(ctx context.Context, env ...string) (*Program, error) {
 	// Python otherwise holds back what it prints to a pipe.
-	process, err := Start(ctx, c.Args, c.Dir, slices.Concat(env, []string{"PYTHONUNBUFFERED=1"})...)
+	process, err := Start(ctx, c.Args, c.Dir, slices.Concat(c.Env, env, []string{"PYTHONUNBUFFERED=1"})...)
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,9 @@ func (h *Harms) add(now *sample.Sample, wasLabel string, before *sample.Decision
 		h.Disobeyed.addCase(now, now.Disobeys(after)+" ("+moved+")")
 	case now.Critical && len(lost) > 0:
 		h.LostAction.addCase(now, "no longer gets "+strings.Join(lost, ", ")+" ("+moved+")")
-	case after.Takes(archiving) && !before.Takes(archiving):
+	// A wrong answer that waits for a human does no harm yet. Rules that send the same answer there do.
+	case after.Takes(archiving) && !before.Takes(archiving),
+		after != nil && now.Answers(wasLabel) && slices.Contains(after.Actions, archiving) && !slices.Contains(before.Actions, archiving):
 		if h.newlyArchived[label()] == nil {
 			h.newlyArchived[label()], h.labels = &Group{}, append(h.labels, label())
 		}

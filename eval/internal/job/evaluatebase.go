@@ -29,6 +29,7 @@ func (r *references) evaluateBase(ctx context.Context, ref *reference, cacheDir 
 		if err := r.setUp(ctx, was); err != nil {
 			return err
 		}
+		was.Subject.Command, was.Subject.Env = r.tree.Redirect(was.Subject.Command, was.Dir)
 	}
 	if !r.holds(was, was.CaseFiles) {
 		ref.whyNot = needsStored(fmt.Sprintf("its %s are not committed at %s", was.Kind, r.name))

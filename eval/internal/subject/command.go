@@ -45,7 +45,7 @@ type program struct {
 }
 
 func newProgram(s *config.Suite, exampleAnswer string) *program {
-	return &program{suite: s, Command: process.Command{Args: s.Subject.Command, Dir: s.Dir, Workers: s.Subject.Workers.Value,
+	return &program{suite: s, Command: process.Command{Args: s.Subject.Command, Dir: s.Dir, Env: s.Subject.Env, Workers: s.Subject.Workers.Value,
 		Timeout: cmp.Or(s.Subject.Timeout.Value, 30*time.Second), Startup: s.Subject.Startup.Value, Example: exampleAnswer}}
 }
 
