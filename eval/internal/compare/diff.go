@@ -26,6 +26,7 @@ type Options struct {
 type Diff struct {
 	Options
 	Counts result.Comparison
+	Base   *result.Suite // nil if only the tests were compared
 
 	// The metrics of each side, over what both have. They are computed from the
 	// samples: the figures written in a baseline are never trusted.
@@ -74,7 +75,7 @@ func (d *Diff) movesOf(score string) *moves {
 // Suites compares two suites of one kind.
 func Suites(base, head *result.Suite, o Options) *Diff {
 	d := Tests(base.Samples, head.Samples, o)
-	d.moves = map[string]*moves{}
+	d.Base, d.moves = base, map[string]*moves{}
 	var before, after metric.Set
 	uneven := false
 	for was, now := range d.Pairs {

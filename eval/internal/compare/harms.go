@@ -36,7 +36,7 @@ func (h *Harms) add(now *sample.Sample, wasLabel string, before *sample.Decision
 	if after != nil && before.Same(after) {
 		return
 	}
-	moved := describe(before) + " → " + describe(after)
+	moved := before.String() + " → " + after.String()
 	switch lost := sample.Without(before.Taken(), append(after.Taken(), archiving)); {
 	case now.Disobeys(before) == "" && now.Disobeys(after) != "":
 		h.Disobeyed.addCase(now, now.Disobeys(after)+" ("+moved+")")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
@@ -58,13 +59,16 @@ func (r *Routing) Add(now *sample.Sample, wasLabel string, before *sample.Decisi
 	r.human.add(before.Human, after.Human)
 	r.held.add(len(before.Held) > 0, len(after.Held) > 0)
 	r.priority.add(before.Priority < after.Priority, after.Priority < before.Priority)
-	list := &r.others
+	list, change := &r.others, ""
 	if before.Takes(paging) != after.Takes(paging) {
-		list = &r.paged
+		if list, change = &r.paged, "stops"; after.Takes(paging) {
+			change = "starts"
+		}
 	}
 	if len(*list) < listedTickets {
+		why, rule := cause(now, wasLabel, before, after)
 		*list = append(*list, result.Rerouting{ID: now.ID, Text: now.Text, Place: now.Place(),
-			Before: describe(before), After: describe(after), Cause: cause(now, wasLabel, before, after)})
+			Before: before.String(), After: after.String(), Cause: why, RuleKey: rule, Paging: change})
 	}
 }
 
@@ -105,48 +109,44 @@ func agree(n int, verb string) string {
 	return verb
 }
 
-func describe(d *sample.Decision) string {
-	if d == nil {
-		return "not routed"
-	}
-	s := fmt.Sprintf("P%d", d.Priority)
-	separator := ": "
-	for _, action := range d.Actions {
-		if s, separator = s+separator+action, ", "; !d.Takes(action) {
-			s += " (held)"
-		}
-	}
-	if d.Human {
-		s += "; to a human"
-	}
-	return s
-}
-
-// cause names the rule responsible: the first stage of the decision that differs.
-func cause(now *sample.Sample, wasLabel string, before, after *sample.Decision) string {
+// cause names the rule responsible, which is the first stage of the decision that differs, and gives its key in the rules.
+func cause(now *sample.Sample, wasLabel string, before, after *sample.Decision) (string, [2]string) {
 	gone, come := sample.Without(before.Hits, after.Hits), sample.Without(after.Hits, before.Hits)
 	rerouted := before.Priority == after.Priority && len(sample.Differing(before.Actions, after.Actions)) > 0
 	switch {
 	case !now.Answers(wasLabel):
-		return fmt.Sprintf("the category changed: %s → %s", wasLabel, now.Got)
+		return fmt.Sprintf("the category changed: %s → %s", wasLabel, now.Got), [2]string{}
 	case rerouted && len(sample.Differing(before.Routes, after.Routes)) > 0:
-		return "routes: " + cmp.Or(strings.Join(before.Routes, ", "), "none") + " → " + cmp.Or(strings.Join(after.Routes, ", "), "none")
+		return "routes: " + cmp.Or(strings.Join(before.Routes, ", "), "none") + " → " + cmp.Or(strings.Join(after.Routes, ", "), "none"),
+			[2]string{"routes", sample.Differing(before.Routes, after.Routes)[0]}
 	case rerouted && len(after.Routes) > 0:
-		return fmt.Sprintf("routing for P%d, or routes: %s", after.Priority, strings.Join(after.Routes, ", "))
+		return fmt.Sprintf("routing for P%d, or routes: %s", after.Priority, strings.Join(after.Routes, ", ")), [2]string{"routes", after.Routes[0]}
 	case rerouted:
-		return fmt.Sprintf("routing for P%d", after.Priority)
+		return fmt.Sprintf("routing for P%d", after.Priority), [2]string{"routing", strconv.Itoa(after.Priority)}
 	case before.Priority == after.Priority:
-		return "a change in `human_review`, the confidence, or which labels have points"
+		return "a change in `human_review`, the confidence, or which labels have points", [2]string{"human_review"}
 	case len(gone) > 0 && len(come) > 0:
-		return strings.Join(gone, ", ") + " → " + strings.Join(come, ", ")
+		return strings.Join(gone, ", ") + " → " + strings.Join(come, ", "), ruleOf(come[0])
 	case len(come) > 0:
-		return "now scores " + strings.Join(come, ", ")
+		return "now scores " + strings.Join(come, ", "), ruleOf(come[0])
 	case len(gone) > 0:
-		return "no longer scores " + strings.Join(gone, ", ")
+		return "no longer scores " + strings.Join(gone, ", "), ruleOf(gone[0])
 	case len(after.Hits)+len(after.Actions) == 0:
-		return "the subject gave another priority"
+		return "the subject gave another priority", [2]string{}
 	}
-	return "priority_bands"
+	return "priority_bands", [2]string{"priority_bands", strconv.Itoa(min(before.Priority, after.Priority))}
+}
+
+// ruleOf gives the key of the rule behind a hit, such as "category:outage +90".
+func ruleOf(hit string) [2]string {
+	id := hit[:max(0, strings.LastIndexByte(hit, ' '))]
+	if label, found := strings.CutPrefix(id, "category:"); found {
+		return [2]string{"base_points", label}
+	}
+	if label, found := strings.CutPrefix(id, "urgency:"); found {
+		return [2]string{"urgency_points", label}
+	}
+	return [2]string{"signals", id}
 }
 
 // RulesAlone is what an edit of the rules does to head's own answers, for a

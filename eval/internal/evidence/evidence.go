@@ -30,6 +30,7 @@ const (
 	failingCritical
 	failing
 	fixed
+	changed
 	ordinary
 )
 
@@ -121,11 +122,22 @@ func (p picker) fails(s *sample.Sample) bool {
 	return s.Error != "" || slices.ContainsFunc(s.Scores, p.missed)
 }
 
-func (p picker) standing(task int) (result.Change, sample.Trials) {
-	if p.diff == nil {
-		return "", nil
+func (p picker) standing(task int) (change result.Change, was sample.Trials) {
+	now := p.tasks.At(task)
+	before := now[0].BaseDecision
+	if p.diff != nil {
+		if change, was = p.diff.Standing(task); was != nil {
+			before = was[0].Decision
+		}
 	}
-	return p.diff.Standing(task)
+	if change == "" && (rerouted(before, now[0].Decision) || now[0].Run != nil && p.diff.OtherCalls(was, now) >= 0) {
+		change = result.Changed
+	}
+	return change, was
+}
+
+func rerouted(before, after *sample.Decision) bool {
+	return before != nil && after != nil && !before.Same(after)
 }
 
 // rank places a task, and counts it in the suite's totals.
@@ -140,7 +152,11 @@ func (p picker) rank(task int, trials sample.Trials) int {
 		totals.FailedRuns += failed
 	}
 	critical := count(trials[0].Critical) // which ranks one higher
-	switch change, _ := p.standing(task); {
+	change, _ := p.standing(task)
+	if change == result.Changed && trials[0].Run != nil {
+		p.suite.Comparison.CallsChanged++
+	}
+	switch {
 	case change == result.Broke:
 		totals.Broke++
 		return broke - critical
@@ -154,6 +170,8 @@ func (p picker) rank(task int, trials sample.Trials) int {
 	case change == result.Fixed:
 		totals.Fixed++
 		return fixed
+	case change == result.Changed:
+		return changed
 	}
 	return ordinary
 }
@@ -179,8 +197,14 @@ func (p picker) example(task int) result.Example {
 	s := p.tasks.At(task)[0]
 	e := result.Example{Confidence: s.Confidence, ID: s.ID, Text: s.Text, Place: s.Place(), Expected: p.spelt(s.Label), Got: p.spelt(s.Got), Error: s.Error, Critical: s.Critical, Failing: p.fails(s)}
 	var was sample.Trials
-	if e.Change, was = p.standing(task); was != nil && !s.Answers(was[0].Got) {
-		e.Was = p.spelt(was[0].Got)
+	e.Head = s
+	if e.Change, was = p.standing(task); was != nil {
+		if e.Base = was[0].Output; !s.Answers(e.Base.Got) {
+			e.Was = p.spelt(e.Base.Got)
+		}
+	}
+	if score, _ := s.Score(sample.Priority); p.missed(score) && s.Decision != nil {
+		e.MaxPriority, e.Priority = int(s.MaxPriority), s.Decision.Priority
 	}
 	var why []string
 	for _, score := range s.Scores {

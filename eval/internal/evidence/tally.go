@@ -13,9 +13,8 @@ import (
 
 // How much of the runs is kept for the reports.
 const (
-	failedTraces   = 150
-	passedTraces   = 50
-	firstFailures  = 5 // runs named for each failed check
+	tracedBytes    = 3 << 20 // of the runs that passed, and again of those that failed
+	firstFailures  = 5       // runs named for each failed check
 	distinctChecks = 10_000
 )
 
@@ -25,7 +24,7 @@ type Tally struct {
 	Coverage *check.Coverage // nil until a run is added
 	failures map[failureKey]*result.Failure
 	names    map[string]string // tools' names as the reports show them
-	traces   map[bool]int      // how many are kept, by whether they passed
+	traces   map[bool]int      // bytes kept, by whether they passed
 }
 
 type failureKey struct {
@@ -40,13 +39,11 @@ func NewTally() *Tally {
 		Tally: result.Tally{Tools: map[string]*result.ToolTally{}, Routes: map[string]bool{}, UnknownModels: map[string]bool{}}}
 }
 
-func (t *Tally) wantsTrace(passed bool) bool {
-	return passed && t.traces[true] < passedTraces || !passed && t.traces[false] < failedTraces
-}
+func (t *Tally) wantsTrace(passed bool) bool { return t.traces[passed] < tracedBytes }
 
 func (t *Tally) addTrace(trace result.Trace) {
 	if t.wantsTrace(trace.Passed) {
-		t.Traces, t.traces[trace.Passed] = append(t.Traces, trace), t.traces[trace.Passed]+1
+		t.Traces, t.traces[trace.Passed] = append(t.Traces, trace), t.traces[trace.Passed]+trace.Size
 	}
 }
 

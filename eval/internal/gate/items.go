@@ -80,7 +80,7 @@ func (j *judge) preferBroken() {
 func (j *judge) listRerouted(f *result.Finding) {
 	impact := j.Suite.Impact
 	for _, t := range impact.Tickets[:min(len(impact.Tickets), listed)] {
-		f.Items = append(f.Items, result.Item{ID: sample.Name(t.ID, t.Text), Detail: fmt.Sprintf("%s → %s (%s)", t.Before, t.After, t.Cause), Place: t.Place})
+		f.Items = append(f.Items, result.Item{ID: sample.Name(t.ID, t.Text), Detail: t.String(), Place: t.Place})
 	}
 	f.More = impact.Changed - len(f.Items)
 }

@@ -50,6 +50,7 @@ func Decide(r *result.Result, accepts func(result.Finding) bool) {
 		if open[0].Suite != "" {
 			r.Headline = open[0].Suite + ": " + r.Headline
 		}
+		r.Headline += failedSuites(r.Suites)
 	default:
 		r.Verdict, r.Headline = result.Passed, passing(r)
 		for _, s := range r.Suites {
@@ -62,6 +63,25 @@ func Decide(r *result.Result, accepts func(result.Finding) bool) {
 		}
 	}
 	r.Passed = r.Verdict == result.Passed
+}
+
+func failedSuites(suites []*result.Suite) string {
+	failed := slices.DeleteFunc(slices.Clone(suites), func(s *result.Suite) bool { return s.Verdict != result.Failed })
+	if len(suites) < 2 || len(failed) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (%d of %d suites failed)", len(failed), len(suites))
+}
+
+// behaviour words what a suite does differently without failing for it, or "".
+func behaviour(s *result.Suite) string {
+	switch {
+	case s.Impact != nil && len(s.Impact.Summary) > 0:
+		return s.Impact.Summary[0]
+	case s.Comparison != nil && s.Comparison.CallsChanged > 0:
+		return "the calls changed in " + text.Count(s.Comparison.CallsChanged, "passing task")
+	}
+	return ""
 }
 
 func more(n int, noun string) string {
@@ -88,8 +108,8 @@ func Standing(s *result.Suite) string {
 	summary := Figure(s)
 	_, measured := s.Metrics[s.Terms().Main]
 	var parts []string
-	if s.Impact != nil && len(s.Impact.Summary) > 0 {
-		parts = append(parts, s.Impact.Summary[0])
+	if changed := behaviour(s); changed != "" {
+		parts = append(parts, changed)
 	}
 	switch {
 	case s.Comparison == nil:
@@ -119,8 +139,8 @@ func passing(r *result.Result) string {
 			if evaluated++; s.Comparison == nil {
 				uncompared++
 			}
-			if s.Impact != nil && len(s.Impact.Summary) > 0 && parts == nil {
-				parts = append(parts, s.Name+": "+s.Impact.Summary[0])
+			if changed := behaviour(s); changed != "" && parts == nil {
+				parts = append(parts, s.Name+": "+changed)
 			}
 		}
 		switch {

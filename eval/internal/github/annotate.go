@@ -65,8 +65,7 @@ func failures(res *result.Result) (reasons, evidence []githubrunner.Annotation) 
 		for _, e := range s.Examples {
 			// With a baseline, a case that was already wrong is not this change's doing.
 			if e.Change == result.Broke || e.Failing && s.Comparison == nil {
-				message := cmp.Or(e.Error, "expected "+e.Expected+", got "+e.Got)
-				others = append(others, githubrunner.Annotation{Title: strings.TrimSuffix(title+": "+e.ID, ": "), Message: join(message, e.Why), Place: e.Place})
+				others = append(others, githubrunner.Annotation{Title: strings.TrimSuffix(title+": "+e.ID, ": "), Message: e.Reason(), Place: e.Place})
 			}
 		}
 	}

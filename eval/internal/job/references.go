@@ -101,8 +101,12 @@ func (r *references) checkOut(ctx context.Context, j *job) (err error) {
 	if r.tree, err = base.Checkout(ctx, j.Config, j.Base); err != nil {
 		return err
 	}
-	if r.name = r.tree.Commit[:7]; !strings.HasPrefix(r.tree.Commit, cmp.Or(j.BaseName, j.Base)) {
-		r.name = fmt.Sprintf("%s (%s)", cmp.Or(j.BaseName, j.Base), r.name)
+	r.name = r.tree.Commit[:7]
+	// The reports call the other side Head.
+	if name := cmp.Or(j.BaseName, j.Base); strings.Contains(name, "HEAD") {
+		r.name = "commit " + r.name
+	} else if !strings.HasPrefix(r.tree.Commit, name) {
+		r.name = fmt.Sprintf("%s (%s)", name, r.name)
 	}
 	deleted, err := r.tree.DeletedYAML(ctx)
 	if err != nil {

@@ -89,6 +89,7 @@ func (j *job) judge(head *suite.Suite, s *result.Suite, ref *reference, diff *co
 	}
 	if s.Impact != nil {
 		s.Metrics[metric.DecisionsChanged] = float64(s.Impact.Changed)
+		evidence.LocateRules(s.Impact, head.RulesPath())
 	}
 	evidence.Choose(s, diff)
 	findings, err := gate.Suite(in)

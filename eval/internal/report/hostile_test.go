@@ -105,7 +105,7 @@ func mustBeHarmless(t *testing.T, r *result.Result) {
 	t.Helper()
 	for _, name := range []string{"markdown", "comment"} {
 		for _, kind := range mustBeInert(t, render(t, name, r)) {
-			if slices.Contains([]string{"Link", "AutoLink", "Image", "RawHTML", "CodeBlock", "Blockquote", "Strikethrough", "TaskCheckBox", "ThematicBreak"}, kind) {
+			if slices.Contains([]string{"Link", "AutoLink", "Image", "RawHTML", "CodeBlock", "Blockquote", "TaskCheckBox", "ThematicBreak"}, kind) {
 				t.Fatalf("the %s has a %s:\n%s", name, kind, render(t, name, r))
 			}
 		}

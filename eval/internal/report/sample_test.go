@@ -2,9 +2,11 @@ package report_test
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/agent/flowchart"
 	"github.com/evalgate/evalgate/internal/diag"
@@ -36,18 +38,21 @@ func everything(say func(string) string) *result.Result {
 		PerLabel: []metric.LabelScore{{Label: billing, Precision: 2. / 3, Recall: 1, F1: 0.8, Support: 2, F1Change: new(0.1)}, {Label: bug, Support: 2}},
 		Confused: []metric.Confused{{Expected: bug, Got: billing, Count: 1}},
 		Impact: &result.Impact{Changed: 3, Summary: []string{say("1 ticket starts paging (page_oncall)")},
-			Tickets: []result.Rerouting{{ID: say("T-1"), Text: say("The invoice page crashes"), Before: say("P2: create_ticket"), After: say("P1: page_oncall"), Cause: say("contract +50")}}},
+			Tickets: []result.Rerouting{{ID: say("T-1"), Text: say("The invoice page crashes"), Before: say("P2: create_ticket"), After: say("P1: page_oncall"), Cause: say("contract +50"), Paging: "starts", Rule: at("rules.yaml", 9)}}},
 		Examples: examples,
 		Gallery:  append(examples[:3:3], result.Example{ID: say("T-4"), Text: say("Send the receipt"), Expected: billing, Got: billing, Change: result.Added}),
 	}
 	stars := check.Check{Step: 0, Text: say("result.stars > 0"), Status: check.Failed, Expected: say("more than 0"), Actual: say("result.stars is 0"), FalseClaim: true}
 	agent := &result.Suite{
 		Name: say("lookup"), Kind: result.OfTranscripts, Varies: true, Verdict: result.Passed, Headline: say("pass rate 50.0%"),
-		NotCompared: say("fresh recordings need a stored baseline"), Cases: 4, TaskCount: 2,
+		Comparison: &result.Comparison{Source: say("main (1a2b3c4)"), Shared: 2, CallsChanged: 1}, Cases: 4, TaskCount: 2,
 		Metrics: map[string]float64{"pass_rate": 0.5, "pass_hat_1": 0.5, "pass_hat_2": 0, "pass_at_1": 0.5, "pass_at_2": 1, "false_claims": 1, "flaky_tasks": 1, "cost_usd": 0.25},
 		Tasks: []result.Task{
 			{Name: say("find the repo"), Place: at("runs/a.json", 1), Passes: 1, Successes: 1, Trials: 2, Flaky: true, Why: say("result.stars > 0")},
-			{Name: say("count the stars"), Passes: 2, Successes: 2, Trials: 2},
+			{Name: say("count the stars"), Passes: 2, Successes: 2, Trials: 2, Change: result.Changed, Difference: &result.Difference{
+				Message: say("How many stars?"), Before: say("Twelve."), After: say("A dozen."), Calls: []result.CallChange{
+					{Name: say("search")}, {Name: say("list"), Only: result.InBase}, {Name: say("scrape"), Only: result.InHead, Args: []result.ArgChange{{Path: say("page"), After: say("1")}}},
+					{Name: say("get_repo"), Args: []result.ArgChange{{Path: say("name"), Before: say(`"cart"`), After: say(`"checkout"`)}}}}}},
 		},
 		Failures: []result.Failure{
 			{StepName: say("Look up"), Text: stars.Text, Status: check.Failed, Place: at("lookup.md", 12), Runs: 2, FalseClaims: 1,
@@ -56,11 +61,18 @@ func everything(say func(string) string) *result.Result {
 		},
 		Tools: []result.Tool{{Name: say("get_repo"), Calls: 4, Errors: 1, P50MS: new(120.), P95MS: new(1500.), P99MS: new(1500.)}},
 		Graph: &result.Graph{Chart: diagram(), Taken: []string{say("look → summarise")}, Uncovered: []string{say("look → give_up")}},
-		Traces: []result.Trace{{Task: say("find the repo"), Place: at("runs/a.json", 1), Prompt: say("Find the repo"), Answer: say("It has stars."),
-			Calls:  []result.TraceCall{{Name: say("get_repo"), Args: say(`{"name":"checkout"}`), Result: say(`{"stars":0}`), LatencyMS: new(120.)}},
-			Steps:  []check.Step{{Name: say("look"), Status: check.Failed, Calls: []int{0, 7}}, {Name: say("summarise"), Status: check.Skipped}},
-			Checks: []check.Check{stars}}},
 	}
+	run := func(number int, against, made string, trace *result.Trace) result.Trial {
+		return result.Trial{Number: number, Telling: number == 1, Trace: trace, Sample: &sample.Sample{Text: say("Find the repo"), Case: &sample.Case{File: say("runs/a.json")},
+			Output: &sample.Output{Run: &sample.Run{Made: made, Answer: say("It has stars.")}, Scores: []sample.Score{sample.PassFail(sample.Checks, against), {Name: say("tone"), Value: 0.5, Why: say("curt")}}}}}
+	}
+	call := sample.Call{Name: say("get_repo"), Args: []sample.Arg{{Path: say("name"), Value: say(`"checkout"`)}}}
+	agent.Tasks[0].BaseRuns = []result.Trial{run(1, "", `[{"name":`+strconv.Quote(say("search"))+`}]`, nil), run(2, "", "", nil)}
+	agent.Tasks[0].Runs = []result.Trial{run(1, say("result.stars > 0"), "", &result.Trace{
+		Messages: []result.TraceMessage{{User: true, Text: say("Find the repo")}, {Text: say("It has stars."), CallsBefore: 1}},
+		Calls:    []result.TraceCall{{Call: call, Result: say(`{"stars":0}`), LatencyMS: new(120.)}},
+		Steps:    []check.Step{{Name: say("look"), Status: check.Failed, Calls: []int{0, 7}}, {Name: say("summarise"), Status: check.Skipped}},
+		Checks:   []check.Check{stars}})}
 	hosted := &result.Suite{Name: say("hosted"), Kind: result.OfCases, NotEvaluated: say("OPENAI_API_KEY is not set")}
 	return &result.Result{
 		Format: result.Format, Verdict: result.Failed, Headline: say("triage: accuracy fell 33.3 points (66.7% → 33.3%)"),

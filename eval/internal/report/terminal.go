@@ -26,21 +26,33 @@ const (
 
 // Terminal writes the short form. The caller prints r.Errors, which belong on stderr.
 func Terminal(w io.Writer, r *result.Result, colour bool) error {
-	t := screen{colour: colour}
+	t := screen{colour: colour, said: map[string]bool{}}
+	shown := true // the latest suite is, in full
 	for _, s := range outline.Of(r) {
 		switch s.Topic {
 		case outline.Verdict:
 			t.verdict(outline.VerdictOf(r), s.Title)
 		case outline.Figures:
-			t.line(plain, "")
+			// Failed suites come first. Beside them, one that passed gets a line.
+			brief := !r.Passed && s.Suite.Verdict == result.Passed && s.Suite.NotEvaluated == ""
+			if shown || !brief {
+				t.line(plain, "")
+			}
+			if shown = !brief; brief {
+				t.line(plain, outline.Icon(outline.SuiteVerdict(s.Suite))+" "+s.Title+": "+outline.Sentence(s.Suite.Headline))
+				continue
+			}
 			t.line(styleOf(outline.SuiteVerdict(s.Suite)), s.Title)
 		case outline.Reasons, outline.Accepted, outline.Notes, outline.SideBySide:
 			t.line(plain, "")
 			t.line(bold, s.Title)
 			s = s.Shortened(20)
-		case outline.Routing:
+		case outline.Routing, outline.ChangedCalls:
+			if !shown {
+				continue
+			}
 			t.line(bold, "  "+s.Title)
-			s = asLists(s)
+			s = t.asLists(s)
 		default:
 			continue
 		}
@@ -55,20 +67,28 @@ func Terminal(w io.Writer, r *result.Result, colour bool) error {
 	return err
 }
 
-// asLists turns the table of tickets into a short list, since it is too wide for a terminal.
-func asLists(s outline.Section) outline.Section {
-	for i, block := range s.Blocks {
-		if block.Table == nil {
-			continue
+// asLists shortens a section, and turns its table of tickets, which is too wide, into a list of those not yet named.
+func (t *screen) asLists(s outline.Section) outline.Section {
+	const most = 5
+	if s.Topic != outline.Routing {
+		return s.Shortened(most)
+	}
+	last := &s.Blocks[len(s.Blocks)-1]
+	if last.Table == nil {
+		return s
+	}
+	tickets := outline.List{More: last.Table.More + len(last.Table.Rows)}
+	for i, row := range last.Table.Rows {
+		ticket := s.Suite.Impact.Tickets[i]
+		e := outline.Entry{Lead: cmp.Or(outline.Name(ticket.ID), `"`+outline.Line(ticket.Text, 60)+`"`), Text: outline.Sentence(ticket.String())}
+		if t.said[string(row.Link)+e.Text] {
+			tickets.More--
+		} else if len(tickets.Entries) < most {
+			tickets.Entries, tickets.More = append(tickets.Entries, e), tickets.More-1
 		}
-		shown := min(5, len(block.Table.Rows))
-		tickets := outline.List{More: block.Table.More + len(block.Table.Rows) - shown}
-		for _, ticket := range s.Suite.Impact.Tickets[:shown] {
-			tickets.Entries = append(tickets.Entries, outline.Entry{
-				Lead: cmp.Or(outline.Name(ticket.ID), `"`+outline.Line(ticket.Text, 60)+`"`),
-				Text: outline.Sentence(ticket.Before + " → " + ticket.After + " (" + ticket.Cause + ")")})
-		}
-		s.Blocks[i] = outline.Block{List: &outline.List{Entries: []outline.Entry{{Text: "such as:", Items: tickets}}}}
+	}
+	if *last = (outline.Block{List: &outline.List{}}); len(tickets.Entries) > 0 {
+		last.List.Entries = []outline.Entry{{Text: "such as:", Items: tickets}}
 	}
 	return s
 }
@@ -86,6 +106,7 @@ func styleOf(v result.Verdict) string {
 type screen struct {
 	strings.Builder
 	colour bool
+	said   map[string]bool // the link and text of each entry printed
 	err    error
 }
 
@@ -119,6 +140,10 @@ func (t *screen) block(b outline.Block) {
 func (t *screen) list(l *outline.List, indent, bullet string) {
 	for _, e := range l.Entries {
 		t.line(plain, indent+bullet+e.String())
+		t.said[string(e.Link)+e.Text] = true
+		for _, f := range e.Facts {
+			t.fact(indent+"    ", f)
+		}
 		t.list(&e.Items, indent+"    ", "")
 		if e.Hint != "" {
 			t.line(faint, indent+"  → "+e.Hint)
@@ -127,6 +152,18 @@ func (t *screen) list(l *outline.List, indent, bullet string) {
 	if l.More > 0 {
 		t.line(faint, indent+outline.LeftOut(l.More))
 	}
+}
+
+func (t *screen) fact(indent string, f outline.Fact) {
+	line := console.Safe(indent + f.String())
+	for _, s := range f.Spans {
+		if style := map[outline.Mark]string{outline.Removed: red, outline.Added: green}[s.Mark]; t.colour && style != plain {
+			before, after, _ := strings.Cut(line, s.String())
+			t.WriteString(before + "\x1b[" + style + "m" + s.String() + "\x1b[0m")
+			line = after
+		}
+	}
+	t.WriteString(line + "\n")
 }
 
 func (t *screen) table(from *outline.Table) {

@@ -50,6 +50,8 @@ type stored struct {
 	FailedCritical string            `json:"failed_critical"`
 	Reward         *float64          `json:"reward"`
 	Tokens         *float64          `json:"tokens"`
+	Made           json.RawMessage   `json:"made"`
+	Answer         string            `json:"answer"`
 }
 
 // decoder reads samples, and keeps one copy of each decision.
@@ -75,7 +77,8 @@ func (d *decoder) decode(raw []byte, isRun bool) (*sample.Attempt, error) {
 	if isRun {
 		a.ID, a.Why = s.Task, ""
 		a.Run = &sample.Run{Calls: s.Calls, Decided: s.Decided, Verified: s.Verified, Unverified: s.Unverified, FalseClaims: s.FalseClaims, Failed: s.Failed, Tokens: s.Tokens,
-			Matching: s.Matching, Critical: s.FailedCritical}
+			Matching: s.Matching, Critical: s.FailedCritical, Answer: s.Answer}
+		a.Run.SetMade(s.Made)
 		checks := sample.Score{Name: sample.Checks, Why: cmp.Or(s.Error, s.Why, s.Failed)}
 		if s.Passed {
 			checks.Value = 1

@@ -88,6 +88,10 @@ func (e *encoder) run(s *sample.Sample) {
 		e.number(`,"reward":`, &reward.Value)
 	}
 	e.number(`,"tokens":`, s.Run.Tokens)
+	if s.Run.Made != "" {
+		e.b = append(append(e.b, `,"made":`...), s.Run.Made...)
+	}
+	e.text(`,"answer":`, s.Run.Answer)
 }
 
 func (e *encoder) flag(member string, set bool) {

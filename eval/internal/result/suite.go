@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/sample"
@@ -100,8 +101,6 @@ type Suite struct {
 	Graph     *Graph    `json:"graph,omitempty"`
 	// Coverage is what the checks had to test, for a later comparison.
 	Coverage *check.Coverage `json:"coverage,omitempty"`
-	// Traces show the first runs step by step, failed ones first. They are not stored.
-	Traces []Trace `json:"-"`
 
 	// Samples make any result a baseline. Renderers leave them alone.
 	Samples *sample.Store `json:"-"`
@@ -146,6 +145,7 @@ type Comparison struct {
 	Relabelled       int     `json:"relabelled"`
 	Reworded         int     `json:"reworded"`
 	DecisionsChanged int     `json:"decisions_changed"`
+	CallsChanged     int     `json:"calls_changed,omitempty"` // tasks that pass as before, by other calls
 	McNemarP         float64 `json:"mcnemar_p"`
 	// DetectableDrop is the smallest drop of the main metric that a test could tell from chance.
 	DetectableDrop *float64 `json:"detectable_drop,omitempty"`
@@ -159,6 +159,8 @@ const (
 	Broke Change = "broke"
 	Fixed Change = "fixed"
 	Added Change = "added"
+	// Changed is a task that passes by other calls, or a ticket that is routed differently.
+	Changed Change = "changed"
 )
 
 // Example is one case, for people. Its labels are spelt as in Suite.Labels.
@@ -175,6 +177,33 @@ type Example struct {
 	Failing    bool       `json:"failing,omitempty"` // wrong, errored, or less urgent than its max_priority
 	Change     Change     `json:"change,omitempty"`
 	Critical   bool       `json:"critical,omitempty"`
+	// Set if the case is less urgent than it must be.
+	MaxPriority int            `json:"max_priority,omitempty"`
+	Priority    int            `json:"priority,omitempty"`
+	Head        *sample.Sample `json:"-"`
+	Base        *sample.Output `json:"-"` // nil if the baseline lacks the case
+}
+
+// Contrast words what was expected and what came, or nothing if the labels agree and the priority was met.
+func (e *Example) Contrast() (expected, got string) {
+	switch {
+	case e.MaxPriority > 0:
+		at := func(label string, priority int) string {
+			return strings.TrimPrefix(fmt.Sprintf("%s at P%d", label, priority), " at ")
+		}
+		return at(e.Expected, e.MaxPriority), at(e.Got, e.Priority)
+	case e.Expected == e.Got:
+		return "", ""
+	}
+	return e.Expected, e.Got
+}
+
+// Reason says in a line why the case fails.
+func (e *Example) Reason() string {
+	if e.Error != "" || e.Expected == "" || e.Expected == e.Got {
+		return cmp.Or(e.Error, e.Why)
+	}
+	return strings.TrimSuffix("expected "+e.Expected+", got "+e.Got+"; "+e.Why, "; ")
 }
 
 // Impact says what a change does to the routing of tickets.
@@ -191,5 +220,21 @@ type Rerouting struct {
 	Place  diag.Place `json:"place,omitzero"`
 	Before string     `json:"before"` // "P2: create_ticket"
 	After  string     `json:"after"`
-	Cause  string     `json:"cause"` // the rule responsible
+	Cause  string     `json:"cause"`            // the rule responsible
+	Rule   diag.Place `json:"rule,omitzero"`    // where that is written
+	Paging string     `json:"paging,omitempty"` // "starts" or "stops"
+	// RuleKey is the rule's section of the rules file, and its name there.
+	RuleKey [2]string `json:"-"`
+}
+
+// String writes "stops paging, P1: page_oncall → P2: create_ticket (contract +50, rules.yaml:12)".
+func (r Rerouting) String() string {
+	change, cause := r.Before+" → "+r.After, r.Cause
+	if r.Paging != "" {
+		change = r.Paging + " paging, " + change
+	}
+	if r.Rule.File != "" {
+		cause += ", " + r.Rule.String()
+	}
+	return change + " (" + cause + ")"
 }

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/agent/flowchart"
 	"github.com/evalgate/evalgate/internal/diag"
@@ -21,6 +22,48 @@ type Task struct {
 	// Flaky means that some trials succeed and some do not.
 	Flaky bool   `json:"flaky,omitempty"`
 	Why   string `json:"why,omitempty"` // its first failure
+	// Difference is set if the task broke, was fixed or changed its calls.
+	Difference *Difference `json:"difference,omitempty"`
+
+	Runs, BaseRuns []Trial `json:"-"` // some of each outcome
+}
+
+// Trial is one run of a task.
+type Trial struct {
+	*sample.Sample
+	Number  int    // from 1
+	Telling bool   // it is the one that the task's Difference shows
+	Trace   *Trace // nil if only the sample was kept
+}
+
+// Difference is what an agent did in one trial at the base, and in one at head.
+type Difference struct {
+	Message string       `json:"message,omitempty"` // the user's
+	Calls   []CallChange `json:"calls,omitempty"`
+	Before  string       `json:"base_answer,omitempty"`
+	After   string       `json:"answer,omitempty"`
+	// BaseUnknown means that the baseline stores no calls, so all of them are head's.
+	BaseUnknown bool `json:"base_unknown,omitempty"`
+}
+
+// The values of CallChange.Only.
+const (
+	InBase = "base"
+	InHead = "head"
+)
+
+// CallChange is a call that one side made, or both.
+type CallChange struct {
+	Name string      `json:"name"`
+	Only string      `json:"only,omitempty"`
+	Args []ArgChange `json:"args,omitempty"` // those that differ
+}
+
+// ArgChange is an argument's JSON values; "" where a side lacks it.
+type ArgChange struct {
+	Path   string `json:"path"`
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
 }
 
 // Failure is one check that failed, or could not be decided, in some runs.
@@ -62,29 +105,28 @@ type Graph struct {
 	Uncovered []string         `json:"uncovered,omitempty"`
 }
 
-// Trace is one run, step by step. Its texts are masked and cut short.
+// Trace is one run in full. Its texts are masked and bounded.
 type Trace struct {
-	Index     int           `json:"index"`
-	Task      string        `json:"task"`
-	Place     diag.Place    `json:"place"`
-	Passed    bool          `json:"passed"`
-	Error     string        `json:"error,omitempty"`
-	Change    Change        `json:"change,omitempty"` // of its task
-	Prompt    string        `json:"prompt,omitempty"`
-	Answer    string        `json:"answer,omitempty"`
-	Calls     []TraceCall   `json:"calls,omitempty"`
-	MoreCalls int           `json:"more_calls,omitempty"` // left out: a Step may name calls past the end
-	Steps     []check.Step  `json:"steps,omitempty"`
-	Checks    []check.Check `json:"checks,omitempty"`
-	Reward    *float64      `json:"reward,omitempty"`
-	CostUSD   *float64      `json:"cost_usd,omitempty"`
-	LatencyMS *float64      `json:"latency_ms,omitempty"`
+	Index     int            `json:"index"` // of the run in the suite
+	Passed    bool           `json:"passed"`
+	Size      int            `json:"size"` // roughly, in bytes
+	Messages  []TraceMessage `json:"messages,omitempty"`
+	Calls     []TraceCall    `json:"calls,omitempty"`
+	MoreCalls int            `json:"more_calls,omitempty"` // left out: a Step may name calls past the end
+	Steps     []check.Step   `json:"steps,omitempty"`
+	Checks    []check.Check  `json:"checks,omitempty"`
+}
+
+// TraceMessage is a text of the user or the agent.
+type TraceMessage struct {
+	User        bool   `json:"user,omitempty"`
+	Text        string `json:"text"`
+	CallsBefore int    `json:"calls_before,omitempty"`
 }
 
 // TraceCall is one tool call of a Trace.
 type TraceCall struct {
-	Name      string   `json:"name"`
-	Args      string   `json:"args,omitempty"`
+	sample.Call
 	Result    string   `json:"result,omitempty"`
 	Error     bool     `json:"error,omitempty"`
 	LatencyMS *float64 `json:"latency_ms,omitempty"`

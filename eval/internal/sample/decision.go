@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -79,4 +80,22 @@ func (c *Case) Disobeys(d *Decision) string {
 		return "must never get " + strings.Join(forbidden, ", ") + ", and does"
 	}
 	return ""
+}
+
+// String writes "P2: create_ticket".
+func (d *Decision) String() string {
+	if d == nil {
+		return "not routed"
+	}
+	s := fmt.Sprintf("P%d", d.Priority)
+	separator := ": "
+	for _, action := range d.Actions {
+		if s, separator = s+separator+action, ", "; !d.Takes(action) {
+			s += " (held)"
+		}
+	}
+	if d.Human {
+		s += "; to a human"
+	}
+	return s
 }

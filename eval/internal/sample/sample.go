@@ -72,6 +72,8 @@ type Run struct {
 	Failed   string // the first check that failed, without what it found
 	Critical string // the first critical check that failed, with what it found
 	Tokens   *float64
+	// Made is the calls, as JSON, and Answer the start of the last reply. Made is "" if they are not known.
+	Made, Answer string
 }
 
 // Answers reports whether the subject gave that label.

@@ -97,6 +97,9 @@ func (s *Suite) Evaluate(ctx context.Context, o Options) (*result.Suite, error) 
 		for _, g := range graders {
 			b.Errs = append(b.Errs, g.Grade(ctx, b.Attempts))
 		}
+		for i := 0; i < len(b.Attempts) && graders != nil; i++ {
+			b.Attempts[i].Describe()
+		}
 		return b
 	}
 	keep := func(b *subject.Batch) bool {

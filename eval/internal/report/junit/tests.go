@@ -37,6 +37,9 @@ func describe(e outline.Entry) []string {
 	lines := []string{e.String()}
 	for _, item := range e.Items.Entries {
 		lines = append(lines, "  - "+item.String())
+		for _, fact := range item.Facts {
+			lines = append(lines, "      "+fact.String())
+		}
 	}
 	if e.Items.More > 0 {
 		lines = append(lines, "  "+outline.LeftOut(e.Items.More))
@@ -115,11 +118,7 @@ func cases(s *result.Suite, b blame) []test {
 		}
 		t := test{name: outline.Line(cmp.Or(e.ID, e.Text), 120), place: e.Place}
 		if e.Failing || e.Change == result.Broke {
-			message := cmp.Or(e.Error, e.Why)
-			if e.Error == "" && e.Expected != "" && e.Expected != e.Got {
-				message = strings.TrimSuffix("expected "+e.Expected+", got "+e.Got+"; "+e.Why, "; ")
-			}
-			b.judge(&t, e.Change, e.Error != "", message)
+			b.judge(&t, e.Change, e.Error != "", e.Reason())
 			t.lines = []string{outline.Sentence(e.Text)}
 		}
 		tests = append(tests, t)

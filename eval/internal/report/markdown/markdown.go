@@ -28,7 +28,7 @@ type page struct {
 // section ends with a blank line, as each of its blocks does, so that any may follow any other.
 func (p page) section(s outline.Section) string {
 	var b strings.Builder
-	// Routing stays open: a rules edit may pass, and is then all that there is to read.
+	// Routing and changed calls stay open: such a change may pass, and they are then all that there is to read.
 	folds := p.folded && s.Topic >= outline.Routing
 	switch {
 	case s.Topic == outline.Verdict:
@@ -41,7 +41,7 @@ func (p page) section(s outline.Section) string {
 		b.WriteString("### " + outline.Icon(outline.SuiteVerdict(s.Suite)) + " " + Escape(s.Title))
 	case s.Suite == nil:
 		b.WriteString("### " + s.Title)
-	case folds && s.Topic == outline.Routing:
+	case folds && s.Topic <= outline.ChangedCalls:
 		b.WriteString("<details open><summary>" + s.Title + "</summary>")
 	case folds:
 		b.WriteString("<details><summary>" + s.Title + "</summary>")
@@ -71,11 +71,8 @@ func (p page) section(s outline.Section) string {
 func list(b *strings.Builder, l *outline.List, indent string) {
 	for _, e := range l.Entries {
 		b.WriteString(indent + "- " + entry(e, indent == "") + "\n")
-		if e.Expected != "" {
-			b.WriteString(indent + "  - expected: " + code(e.Expected) + "\n")
-		}
-		if e.Actual != "" {
-			b.WriteString(indent + "  - actual: " + code(e.Actual) + "\n")
+		for _, f := range e.Facts {
+			b.WriteString(indent + "  - " + fact(f) + "\n")
 		}
 		list(b, &e.Items, indent+"  ")
 		if e.Hint != "" {
@@ -85,6 +82,34 @@ func list(b *strings.Builder, l *outline.List, indent string) {
 	if l.More > 0 {
 		b.WriteString(indent + "- " + outline.LeftOut(l.More) + "\n")
 	}
+}
+
+func fact(f outline.Fact) string {
+	line := f.Label + ": "
+	for _, s := range f.Spans {
+		switch s.Mark {
+		case outline.Removed:
+			line += "~~" + marked(s.Text) + "~~"
+		case outline.Added:
+			line += "**" + marked(s.Text) + "**"
+		case outline.Literal:
+			line += code(s.Text)
+		default:
+			line += Escape(s.Text)
+		}
+	}
+	return line
+}
+
+// marked is Escape for a text between marks, with which a tilde at either end could join.
+func marked(s string) string {
+	if s = Escape(s); strings.HasPrefix(s, "~") {
+		s = gap + s
+	}
+	if strings.HasSuffix(s, "~") {
+		s += gap
+	}
+	return s
 }
 
 func entry(e outline.Entry, strong bool) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
 )
@@ -13,9 +14,15 @@ func counted(title string, n int) string { return title + " (" + text.Grouped(n)
 // caseName is a case's id or, without one, where it is written.
 func caseName(id string, at diag.Place) string { return cmp.Or(Name(id), Place(at)) }
 
+// filterOf names the page's filter that lists a section's cases or tasks.
+func filterOf(topic Topic) string {
+	return cmp.Or(map[Topic]string{Broke: "broke", Fixed: "fixed", ChangedCalls: "changed", Routing: "changed"}[topic], "failing")
+}
+
 // examples makes a section of the first cases that something holds for, out of total.
 func examples(topic Topic, title string, s *result.Suite, total, most int, holds func(*result.Example) bool) Section {
-	t := newTable(prose("Case"), prose("Text"), prose("Expected"), prose("Got"), prose("Was"), prose("Why"))
+	t := newTable(prose("Case"), prose("Text"), prose("Expected"), prose("Got"), prose("Base"), why("Why"))
+	t.Link = LinkTo(s, "show", filterOf(topic))
 	listed := 0
 	for i := range s.Examples {
 		e := &s.Examples[i]
@@ -25,8 +32,11 @@ func examples(topic Topic, title string, s *result.Suite, total, most int, holds
 		if listed++; listed > most {
 			continue
 		}
-		t.add(caseName(e.ID, e.Place)+when(e.Critical, " (critical)"), e.Text, Name(e.Expected), when(topic != Fixed || e.Got != e.Expected, Name(e.Got)),
-			when(e.Was != e.Expected, Name(e.Was)), cmp.Or(e.Error, e.Why))
+		expected, got := e.Contrast()
+		if topic == Fixed {
+			expected = e.Expected
+		}
+		t.add(caseName(e.ID, e.Place)+when(e.Critical, " (critical)"), e.Text, expected, got, e.Was, cmp.Or(e.Error, e.Why)).Link = LinkTo(s, "case", Key(e))
 	}
 	total = max(total, listed)
 	section := Section{Topic: topic, Title: counted(title, total)}
@@ -73,9 +83,11 @@ func routing(s *result.Suite) Section {
 	}
 	section := Section{Topic: Routing, Title: counted("Tickets that are routed differently", s.Impact.Changed)}
 	section.list(listOf(s.Impact.Summary, mostRows, note))
-	t := newTable(prose("Ticket"), prose("Text"), prose("Before"), prose("After"), prose("Cause"))
+	t := newTable(prose("Ticket"), prose("Text"), prose("Paging"), prose("Before"), prose("After"), prose("Cause"), code("Rule"))
+	t.Link = LinkTo(s, "show", filterOf(Routing))
 	for _, ticket := range first(s.Impact.Tickets, mostRows) {
-		t.add(caseName(ticket.ID, ticket.Place), ticket.Text, ticket.Before, ticket.After, ticket.Cause)
+		row := t.add(caseName(ticket.ID, ticket.Place), ticket.Text, when(ticket.Paging != "", "⚠️ "+ticket.Paging), ticket.Before, ticket.After, ticket.Cause, Place(ticket.Rule))
+		row.Link, row.Failed = linkToItem(s, result.Item{ID: sample.Name(ticket.ID, ticket.Text), Place: ticket.Place}), ticket.Paging != ""
 	}
 	section.table(t, s.Impact.Changed)
 	return section

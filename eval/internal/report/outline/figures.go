@@ -126,7 +126,7 @@ func comparison(s *result.Suite) string {
 	} else if late > 0 {
 		flips += " by label; " + text.Grouped(late) + " more broke by priority"
 	}
-	edits := join(", ", tally(c.Added, "added"), tally(c.Removed, "removed"), tally(c.Relabelled, "relabelled"), tally(c.Reworded, "reworded"))
+	edits := join(", ", tally(c.CallsChanged, "passed with other calls"), tally(c.Added, "added"), tally(c.Removed, "removed"), tally(c.Relabelled, "relabelled"), tally(c.Reworded, "reworded"))
 	return "Against " + Line(c.Source, longestCell) + ": " + join("; ", flips, edits) + "."
 }
 

@@ -19,35 +19,38 @@ const (
 
 func labels(s *result.Suite) Section {
 	section := Section{Topic: Labels, Title: counted("Labels", len(s.PerLabel))}
-	// A label that no case expects scores 0 by definition, and would crowd out the real ones.
-	worst := slices.Clone(s.PerLabel)
-	slices.SortStableFunc(worst, func(a, b metric.LabelScore) int {
-		return cmp.Or(min(b.Support, 1)-min(a.Support, 1), cmp.Compare(a.F1, b.F1))
-	})
+	worst := WorstFirst(s.PerLabel)
 	if len(worst) <= mostLabels {
-		section.table(LabelTable(worst), len(worst))
+		section.table(LabelTable(s, worst), len(worst))
 		return section
 	}
 	changed := where(worst, func(l *metric.LabelScore) bool { return l.F1Change != nil && *l.F1Change != 0 })
 	slices.SortStableFunc(changed, func(a, b metric.LabelScore) int { return cmp.Compare(math.Abs(*b.F1Change), math.Abs(*a.F1Change)) })
 	if len(changed) > 0 {
 		section.say("The most changed:")
-		section.table(LabelTable(first(changed, fewRows)), len(changed))
+		section.table(LabelTable(s, first(changed, fewRows)), len(changed))
 	}
 	section.say("The worst:")
-	section.table(LabelTable(worst[:fewRows]), len(worst))
+	section.table(LabelTable(s, worst[:fewRows]), len(worst))
 	return section
 }
 
+// WorstFirst sorts by F1. A label that no case expects scores 0 by definition, and goes last.
+func WorstFirst(scores []metric.LabelScore) []metric.LabelScore {
+	return slices.SortedStableFunc(slices.Values(scores), func(a, b metric.LabelScore) int {
+		return cmp.Or(min(b.Support, 1)-min(a.Support, 1), cmp.Compare(a.F1, b.F1))
+	})
+}
+
 // LabelTable has a row for each of the labels.
-func LabelTable(scores []metric.LabelScore) *Table {
+func LabelTable(s *result.Suite, scores []metric.LabelScore) *Table {
 	t := newTable(prose("Label"), number("Precision"), number("Recall"), number("F1"), number("F1 change"), number("Cases"))
 	for _, l := range scores {
 		change := ""
 		if l.F1Change != nil {
 			change = signed(metric.Share, *l.F1Change)
 		}
-		t.add(Name(l.Label), metric.Share.Format(l.Precision), metric.Share.Format(l.Recall), metric.Share.Format(l.F1), change, text.Grouped(l.Support))
+		t.add(Name(l.Label), metric.Share.Format(l.Precision), metric.Share.Format(l.Recall), metric.Share.Format(l.F1), change, text.Grouped(l.Support)).Link = LinkTo(s, "show", "all", "expected", l.Label)
 	}
 	return t
 }
@@ -69,13 +72,14 @@ func matrix(s *result.Suite) Section {
 	// Past a few labels, columns go by the number of their row.
 	numbered := len(s.Labels) > 4
 	t := newTable(prose("Expected ↓ Got →"))
+	t.Columns = append(t.Columns, make([]Column, len(s.Labels))...)
 	for i, label := range s.Labels {
 		title, cells := Name(label), []string{Name(label)}
 		if numbered {
 			title = strconv.Itoa(i + 1)
 			cells[0] = "(" + title + ") " + cells[0]
 		}
-		t.Columns = append(t.Columns, number(title))
+		t.Columns[i+1] = number(title)
 		for _, n := range s.Confusion[i] {
 			cells = append(cells, cmp.Or(when(n != 0, text.Grouped(n)), "·"))
 		}
@@ -89,22 +93,28 @@ func confused(s *result.Suite) Section {
 	section := Section{Topic: Matrix, Title: "Most confused labels"}
 	t := newTable(prose("Expected"), prose("Got"), number("Cases"))
 	for _, pair := range first(s.Confused, fewRows) {
-		t.add(Name(pair.Expected), Name(pair.Got), text.Grouped(pair.Count))
+		t.add(Name(pair.Expected), Name(pair.Got), text.Grouped(pair.Count)).Link = LinkTo(s, "show", "all", "expected", pair.Expected, "got", pair.Got)
 	}
+	t.Link = LinkTo(s, "show", "failing")
 	section.table(t, max(len(s.Confused), s.Totals.ConfusedPairs))
 	return section
 }
 
 func slicesOf(s *result.Suite) Section {
 	section := Section{Topic: Slices, Title: "Accuracy by slice"}
+	section.table(SliceTable(s, mostRows), len(s.Slices))
+	return section
+}
+
+// SliceTable has a row for each of a suite's n worst slices.
+func SliceTable(s *result.Suite, n int) *Table {
 	t := newTable(prose("Slice"), number("Cases"), number("Base"), number("Accuracy"), number("Change"))
-	for _, one := range first(s.Slices, mostRows) {
+	for _, one := range first(s.Slices, n) {
 		var before, change string
 		if one.Before != nil && one.After != nil {
 			before, change = metric.Share.Format(*one.Before), signed(metric.Share, *one.After-*one.Before)
 		}
-		t.add(Name(one.Name()), text.Grouped(one.Cases), before, metric.Share.Format(one.Accuracy), change)
+		t.add(Name(one.Name()), text.Grouped(one.Cases), before, metric.Share.Format(one.Accuracy), change).Link = LinkTo(s, "show", "all", "slice", one.Name())
 	}
-	section.table(t, len(s.Slices))
-	return section
+	return t
 }

@@ -27,6 +27,7 @@ const (
 	SideBySide
 	Figures
 	Routing
+	ChangedCalls
 	Broke
 	FailedChecks
 	Errored
@@ -63,17 +64,20 @@ type Block struct {
 type List struct {
 	Entries []Entry
 	More    int // left out
+	// In the page, Link leads to those left out, or else Rest has the first of them.
+	Link Link
+	Rest []Entry
 }
 
 // Entry is an element of a List.
 type Entry struct {
 	Lead  string // what it is about
+	Link  Link
 	Text  string
 	Place string
+	Facts []Fact
 	Items List
 	Hint  string
-	// Of a failed check.
-	Expected, Actual string
 }
 
 // The most that a report shows of each thing.
@@ -102,8 +106,8 @@ func Of(r *result.Result) []Section {
 func suiteSections(s *result.Suite) []Section {
 	sections := []Section{figures(s)}
 	if s.NotEvaluated == "" { // a section with nothing to show is dropped
-		sections = append(sections, routing(s), brokenCases(s), brokenTasks(s), failedChecks(s), erroredCases(s), failingCases(s), failingTasks(s),
-			fixedCases(s), fixedTasks(s), unverified(s), graph(s), trials(s), slicesOf(s), labels(s), matrix(s), tools(s), costs(s))
+		sections = append(sections, routing(s), changedTasks(s), brokenCases(s), brokenTasks(s), failedChecks(s), erroredCases(s), failingCases(s), failingTasks(s),
+			fixedCases(s), fixedTasks(s), unverified(s), graph(s), trials(s), slicesOf(s), matrix(s), labels(s), tools(s), costs(s))
 	}
 	for i := range sections {
 		sections[i].Suite = s
@@ -198,14 +202,21 @@ func (s *Section) list(l List) {
 func (s Section) Shortened(n int) Section {
 	s.Blocks = slices.Clone(s.Blocks)
 	for i, b := range s.Blocks {
-		if b.List != nil && len(b.List.Entries) > n {
-			s.Blocks[i].List = &List{b.List.Entries[:n], b.List.More + len(b.List.Entries) - n}
+		if b.List != nil {
+			s.Blocks[i].List = new(b.List.shortened(n))
 		}
 		if b.Table != nil && len(b.Table.Rows) > n {
-			s.Blocks[i].Table = &Table{b.Table.Columns, b.Table.Rows[:n], b.Table.More + len(b.Table.Rows) - n}
+			t := *b.Table
+			t.Rows, t.More = t.Rows[:n], t.More+len(t.Rows)-n
+			s.Blocks[i].Table = &t
 		}
 	}
 	return s
+}
+
+func (l List) shortened(n int) List {
+	l.Entries, l.More = first(l.Entries, n), l.More+max(0, len(l.Entries)-n)
+	return l
 }
 
 func first[T any](all []T, n int) []T { return all[:min(len(all), n)] }

@@ -46,7 +46,7 @@ func overview(suites []*result.Suite) Section {
 	}
 	t := newTable(prose(""), prose("Suite"), number("Size"), prose("Result"))
 	for _, s := range first(suites, mostSuites) {
-		t.add(Icon(SuiteVerdict(s)), Name(s.Name), when(s.NotEvaluated == "", s.Size()), cmp.Or(s.Headline, when(s.NotEvaluated != "", "not evaluated")))
+		t.add(Icon(SuiteVerdict(s)), Name(s.Name), when(s.NotEvaluated == "", s.Size()), cmp.Or(s.Headline, when(s.NotEvaluated != "", "not evaluated"))).Link = LinkTo(s)
 	}
 	section.table(t, len(suites))
 	return section
@@ -61,7 +61,7 @@ func sideBySide(r *result.Result, suites []*result.Suite) Section {
 			if s := suiteNamed(suites, name); len(s.Metrics) > 0 {
 				t.add(Name(name), Name(s.Subject), value(s, metric.Accuracy), interval(s, metric.Accuracy), value(s, metric.MacroF1),
 					when(s.Errors > 0, text.Grouped(s.Errors)), cmp.Or(value(s, metric.CostPer1000), "unknown"),
-					value(s, metric.LatencyP50), value(s, metric.LatencyP95))
+					value(s, metric.LatencyP50), value(s, metric.LatencyP95)).Link = LinkTo(s)
 			}
 		}
 		section.table(t, len(t.Rows)+max(0, len(group.Suites)-mostRows))

@@ -13,23 +13,39 @@ import (
 // Passes writes "2 of 3".
 func Passes(passes, trials int) string { return text.Grouped(passes) + " of " + text.Grouped(trials) }
 
-// tasks makes a section of the first tasks that something holds for, out of total.
-func tasks(topic Topic, title string, s *result.Suite, total, most int, holds func(*result.Task) bool) Section {
-	listed := where(s.Tasks, holds)
-	slices.SortStableFunc(listed, func(a, b result.Task) int { return cmp.Compare(a.Passes*b.Trials, b.Passes*a.Trials) })
+// changes lists the first tasks that changed in one way, each with what the agent did before and now.
+func changes(topic Topic, title string, s *result.Suite, change result.Change, total, most int) Section {
+	listed := where(s.Tasks, func(t *result.Task) bool { return t.Change == change })
 	total = max(total, len(listed))
 	section := Section{Topic: topic, Title: counted(title, total)}
-	t := newTable(prose("Task"), number("Base passed"), number("Passed"), prose("First failure"), code("Run"))
-	for _, task := range first(listed, most) {
-		t.add(Name(task.Name)+when(task.Change == result.Added, " (new)"), when(task.BaseTrials > 0, Passes(task.BasePasses, task.BaseTrials)),
-			Passes(task.Passes, task.Trials), briefly(s, task.Why), Place(task.Place))
-	}
-	section.table(t, total)
+	l := listOf(listed, most, func(t result.Task) Entry {
+		passes := when(change != result.Changed && t.Trials+t.BaseTrials > 2, Passes(t.BasePasses, t.BaseTrials)+" → "+Passes(t.Passes, t.Trials)+" passed")
+		return Entry{Lead: Name(Called(s, t.Name)), Link: LinkTo(s, "case", t.Name), Place: Place(t.Place), Facts: difference(&t),
+			Text: Sentence(join(": ", passes, when(change == result.Broke, briefly(s, t.Why))))}
+	})
+	l.More, l.Link = total-len(l.Entries), LinkTo(s, "show", filterOf(topic))
+	section.list(l)
 	return section
 }
 
 func brokenTasks(s *result.Suite) Section {
-	return tasks(Broke, "Tasks that broke", s, Changes(s).Broke, mostRows, func(t *result.Task) bool { return t.Change == result.Broke })
+	return changes(Broke, "Tasks that broke", s, result.Broke, Changes(s).Broke, mostRows)
+}
+
+func fixedTasks(s *result.Suite) Section {
+	return changes(Fixed, "Tasks that were fixed", s, result.Fixed, Changes(s).Fixed, fewRows)
+}
+
+func changedTasks(s *result.Suite) Section {
+	if s.Comparison == nil {
+		return Section{}
+	}
+	return changes(ChangedCalls, "Tasks that still pass, with other calls", s, result.Changed, s.Comparison.CallsChanged, fewRows)
+}
+
+// rewarded reports whether a recorded reward and the checks disagree, so that a count must say which it goes by.
+func rewarded(s *result.Suite) bool {
+	return slices.ContainsFunc(s.Tasks, func(t result.Task) bool { return t.Successes != t.Passes })
 }
 
 func failingTasks(s *result.Suite) Section {
@@ -37,24 +53,28 @@ func failingTasks(s *result.Suite) Section {
 	if Changes(s).Broke > 0 {
 		title, most = "Other tasks that fail", fewRows
 	}
-	return tasks(Tasks, title, s, s.Totals.Failing-Changes(s).Broke, most, func(t *result.Task) bool {
-		return t.Change != result.Broke && t.Passes < t.Trials
-	})
-}
-
-func fixedTasks(s *result.Suite) Section {
-	return tasks(Fixed, "Tasks that were fixed", s, Changes(s).Fixed, fewRows, func(t *result.Task) bool { return t.Change == result.Fixed })
+	listed := where(s.Tasks, func(t *result.Task) bool { return t.Change != result.Broke && t.Passes < t.Trials })
+	slices.SortStableFunc(listed, func(a, b result.Task) int { return cmp.Compare(a.Passes*b.Trials, b.Passes*a.Trials) })
+	total := max(s.Totals.Failing-Changes(s).Broke, len(listed))
+	section := Section{Topic: Tasks, Title: counted(title, total)}
+	t := newTable(prose("Task"), number("Base passed"), number("Passed"), number("Rewarded"), why("First failure"), code("Run"))
+	for _, task := range first(listed, most) {
+		t.add(Name(task.Name)+when(task.Change == result.Added, " (new)"), when(task.BaseTrials > 0, Passes(task.BasePasses, task.BaseTrials)),
+			Passes(task.Passes, task.Trials), when(rewarded(s), Passes(task.Successes, task.Trials)), briefly(s, task.Why), Place(task.Place))
+	}
+	section.table(t, total)
+	return section
 }
 
 // flaky names the first flaky tasks, if there are any.
-func flaky(s *result.Suite) string {
-	listed := where(s.Tasks, func(t *result.Task) bool { return t.Flaky })
-	var names []string
-	for _, t := range first(listed, fewRows) {
-		names = append(names, Line(Called(s, t.Name), 60)+" ("+Passes(t.Successes, t.Trials)+")")
+func (s *Section) flaky(suite *result.Suite) {
+	listed := where(suite.Tasks, func(t *result.Task) bool { return t.Flaky })
+	t := newTable(prose("Flaky task"), number("Passed"), number("Rewarded"))
+	t.Link = LinkTo(suite, "show", "flaky")
+	for _, task := range first(listed, fewRows) {
+		t.add(Name(Called(suite, task.Name)), Passes(task.Passes, task.Trials), when(rewarded(suite), Passes(task.Successes, task.Trials))).Link = LinkTo(suite, "case", task.Name)
 	}
-	more := max(int(s.Metrics[metric.FlakyTasks]), len(listed)) - len(names)
-	return when(len(names) > 0, "Flaky, with the trials that succeed: "+join(", ", names...)+when(more > 0, " "+LeftOut(more))+".")
+	s.table(t, max(int(suite.Metrics[metric.FlakyTasks]), len(listed)))
 }
 
 // trials sets pass^k and pass@k side by side.
@@ -71,7 +91,7 @@ func trials(s *result.Suite) Section {
 		}
 	}
 	if len(ks) < 2 {
-		section.say(flaky(s))
+		section.flaky(s)
 		return section
 	}
 	cell := func(name string) string {
@@ -89,9 +109,9 @@ func trials(s *result.Suite) Section {
 		}
 	}
 	section.table(t, len(ks))
-	if slices.ContainsFunc(s.Tasks, func(t result.Task) bool { return t.Successes != t.Passes }) {
-		section.say("Here a trial succeeds by its recorded reward, whatever the checks found.")
+	if rewarded(s) {
+		section.say("These figures and flakiness go by the recorded reward (Rewarded). The pass rate goes by the checks (Passed).")
 	}
-	section.say(flaky(s))
+	section.flaky(s)
 	return section
 }

@@ -22,8 +22,10 @@ func failedChecks(s *result.Suite) Section {
 	section := Section{Topic: FailedChecks, Title: counted("Checks that failed", total)}
 	l := listOf(failed, mostRows, func(f result.Failure) Entry {
 		runs := listOf(f.First, 3, func(o result.Occurrence) Entry {
-			return Entry{Lead: Name(Called(s, o.Task)), Place: Place(o.Place), Expected: Line(o.Expected, 2*longestCell), Actual: Line(o.Actual, 2*longestCell)}
+			return Entry{Lead: Name(Called(s, o.Task)), Link: linkToItem(s, result.Item{ID: o.Task}), Place: Place(o.Place),
+				Facts: append(fact("expected", Literal, o.Expected), fact("actual", Literal, o.Actual)...)}
 		})
+		runs.Link = LinkTo(s, "show", "failing", "q", f.Text)
 		runs.More = max(f.Runs, len(runs.Entries)) - len(runs.Entries)
 		return Entry{Lead: Line(f.Text, longestCell), Place: Place(f.Place), Items: runs,
 			Text: "failed in " + text.Count(f.Runs, "run") + when(step(f) != "", ", at "+step(f)) +
@@ -75,7 +77,7 @@ func tools(s *result.Suite) Section {
 	t := newTable(prose("Tool"), number("Calls"), number("Errors"), number("p50"), number("p95"), number("p99"))
 	for _, tool := range first(s.Tools, mostRows) {
 		t.add(Name(tool.Name), text.Grouped(tool.Calls), text.Grouped(tool.Errors),
-			Known(metric.Milliseconds, tool.P50MS), Known(metric.Milliseconds, tool.P95MS), Known(metric.Milliseconds, tool.P99MS))
+			Known(metric.Milliseconds, tool.P50MS), Known(metric.Milliseconds, tool.P95MS), Known(metric.Milliseconds, tool.P99MS)).Link = LinkTo(s, "show", "all", "q", tool.Name)
 	}
 	section.table(t, total)
 	return section

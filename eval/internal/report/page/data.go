@@ -2,50 +2,85 @@ package page
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/report/outline"
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/agent/flowchart"
+	"github.com/evalgate/evalgate/internal/diag"
 )
 
-// explorable is what the script is given of a suite. Its texts are masked, and its figures already written out.
-type explorable struct {
-	Totals  totals           `json:"totals"`
-	Labels  []string         `json:"labels,omitempty"` // the first is "", for none
-	Cases   []example        `json:"cases,omitempty"`
+// data is what the script is given. Its texts are masked, and its figures already written out.
+type data struct {
+	Texts  []string `json:"texts"`
+	Suites []*suite `json:"suites"`
+	refs   map[string]ref
+}
+
+// ref is a position in data.Texts, since labels, messages and results repeat. main.js lists the keys that hold one.
+type ref int
+
+func (d *data) text(s string) ref {
+	r, known := d.refs[s]
+	if !known {
+		r = ref(len(d.Texts))
+		d.refs[s], d.Texts = r, append(d.Texts, outline.Masked(s, 10_100))
+	}
+	return r
+}
+
+// label is text for what an address may hold, which must be spelt as there.
+func (d *data) label(s string) ref { return d.text(outline.Sentence(s)) }
+
+type suite struct {
+	Name     string `json:"name"`
+	Icon     string `json:"icon"`
+	Headline string `json:"headline"`
+	Noun     string `json:"noun"`
+	// Totals count, by filter, the whole suite, of which Items may be a part.
+	Totals  map[string]int   `json:"totals"`
+	Items   []item           `json:"items"`
 	Matrix  *matrix          `json:"matrix,omitempty"`
 	Latency []bar            `json:"latency,omitempty"`
-	Traces  []trace          `json:"traces,omitempty"`
 	Chart   *flowchart.Chart `json:"chart,omitempty"`
 }
 
-// totals count the whole suite, of which Cases or Traces may be a part.
-type totals struct {
-	All      int  `json:"all"`
-	Failing  int  `json:"failing"`
-	Broke    int  `json:"broke"`
-	Fixed    int  `json:"fixed"`
-	Compared bool `json:"compared"`
-}
-
-// example names its labels by their positions in Labels.
-type example struct {
-	ID       string        `json:"id,omitempty"`
-	Text     string        `json:"text"`
+// item is a case or a task.
+type item struct {
+	Key      string        `json:"key"`
+	Title    string        `json:"title,omitempty"` // if it is not the key
+	Text     ref           `json:"text,omitempty"`
 	Place    string        `json:"place,omitempty"`
-	Expected int           `json:"label"`
-	Got      int           `json:"got"`
-	Was      int           `json:"was,omitempty"`
-	Why      string        `json:"why,omitempty"`
 	Change   result.Change `json:"change,omitempty"`
 	Failing  bool          `json:"failing,omitempty"`
 	Critical bool          `json:"critical,omitempty"`
+	Why      ref           `json:"why,omitempty"`
+	Head     []run         `json:"head,omitempty"`
+	Base     []run         `json:"base,omitempty"`
+
+	// Of a case.
+	Expected    ref      `json:"expected,omitempty"`
+	MaxPriority int      `json:"maxPriority,omitempty"`
+	Late        bool     `json:"late,omitempty"`    // it misses that
+	Demands     string   `json:"demands,omitempty"` // of its routing
+	Slices      []string `json:"slices,omitempty"`
+	Paging      string   `json:"paging,omitempty"`
+	Cause       string   `json:"cause,omitempty"`
+	Rule        string   `json:"rule,omitempty"`
+
+	// Of a task.
+	Flaky      bool   `json:"flaky,omitempty"`
+	Passes     string `json:"passes,omitempty"`
+	BasePasses string `json:"basePasses,omitempty"`
+	Rewarded   string `json:"rewarded,omitempty"` // if that is another count
 }
 
 type matrix struct {
-	Labels []int    `json:"labels"` // the rows and the columns
+	Labels []string `json:"labels"` // the rows and the columns
 	Of     int      `json:"of"`     // how many labels there are
 	Cells  [][3]int `json:"cells"`  // row, column and count, where that is not 0
 }
@@ -55,49 +90,104 @@ type bar struct {
 	Count int    `json:"count"`
 }
 
-func explore(s *result.Suite) *explorable {
-	flips := outline.Changes(s)
-	x := &explorable{Totals: totals{s.Cases, s.Totals.Failing, flips.Broke, flips.Fixed, s.Comparison != nil}, Labels: []string{""}}
-	if s.TaskCount > 0 {
-		// The page lists runs, and flips count tasks.
-		x.Totals.Failing, x.Totals.Broke, x.Totals.Fixed = s.Totals.FailedRuns, 0, 0
+func (d *data) add(s *result.Suite) {
+	x := &suite{Name: outline.Name(s.Name), Icon: outline.Icon(outline.SuiteVerdict(s)), Headline: outline.Sentence(s.Headline), Noun: s.Terms().Task,
+		Totals: map[string]int{"all": cmp.Or(s.TaskCount, s.Cases), "failing": s.Totals.Failing, "flaky": int(s.Metrics[metric.FlakyTasks])}, Items: d.cases(s)}
+	if flips := outline.Changes(s); s.Comparison != nil {
+		x.Totals["broke"], x.Totals["fixed"], x.Totals["changed"] = flips.Broke, flips.Fixed, s.Comparison.CallsChanged
 	}
-	positions := map[string]int{"": 0}
-	label := func(name string) int {
-		i, known := positions[name]
-		if !known {
-			i, x.Labels = len(x.Labels), append(x.Labels, outline.Name(name))
-			positions[name] = i
-		}
-		return i
+	if s.Impact != nil {
+		x.Totals["changed"] = s.Impact.Changed
 	}
-	all := outline.Cases(s)
-	x.Cases = make([]example, len(all))
-	for i := range all {
-		e := &all[i]
-		x.Cases[i] = example{ID: outline.Name(e.ID), Text: outline.Sentence(e.Text), Expected: label(e.Expected), Got: label(e.Got), Was: label(e.Was),
-			Why: outline.Sentence(cmp.Or(e.Error, e.Why)), Change: e.Change, Failing: e.Failing, Critical: e.Critical}
-		if e.Failing || e.ID == "" {
-			x.Cases[i].Place = outline.Place(e.Place)
-		}
+	for i := range s.Tasks {
+		x.Items = append(x.Items, d.task(s, &s.Tasks[i]))
 	}
 	if outline.Square(s) {
-		x.Matrix = matrixOf(s, label)
+		x.Matrix = matrixOf(s)
 	}
 	for _, bucket := range s.Latency {
 		x.Latency = append(x.Latency, bar{metric.Milliseconds.Format(bucket.UpToMS), bucket.Count})
 	}
-	for i := range s.Traces {
-		x.Traces = append(x.Traces, traceOf(s, &s.Traces[i]))
-	}
-	return x
+	d.Suites = append(d.Suites, x)
 }
 
-func matrixOf(s *result.Suite, label func(string) int) *matrix {
+func (d *data) cases(s *result.Suite) []item {
+	type identity struct {
+		id, text string
+		at       diag.Place
+	}
+	tickets := map[identity]result.Rerouting{}
+	if s.Impact != nil {
+		for _, t := range s.Impact.Tickets {
+			tickets[identity{t.ID, t.Text, t.Place}] = t
+		}
+	}
+	all := outline.Cases(s)
+	items := make([]item, len(all))
+	for i := range all {
+		e := &all[i]
+		ticket := tickets[identity{e.ID, e.Text, e.Place}]
+		it := item{Key: outline.Sentence(outline.Key(e)), Text: d.text(e.Text), Place: outline.Place(e.Place), Change: e.Change, Failing: e.Failing,
+			Critical: e.Critical, Why: d.text(cmp.Or(e.Error, e.Why)), Expected: d.label(e.Expected), Late: e.MaxPriority > 0,
+			Paging: outline.Name(ticket.Paging), Cause: outline.Sentence(ticket.Cause), Rule: outline.Place(ticket.Rule), Head: []run{{}}}
+		if e.ID == "" {
+			it.Title = it.Place
+		}
+		if e.Head != nil {
+			it.Head[0], it.MaxPriority = d.outcome(e.Head.Output), int(e.Head.MaxPriority)
+			it.Demands = demands(e.Head.Case)
+			for column, value := range e.Head.Slices.All {
+				it.Slices = append(it.Slices, outline.Sentence(metric.Slice{Column: column, Value: value}.Name()))
+			}
+		}
+		it.Head[0].Got = d.label(e.Got) // spelt as in the matrix
+		if e.Base != nil {
+			if it.Base = []run{d.outcome(e.Base)}; e.Base.Got != "" {
+				it.Base[0].Got = d.label(cmp.Or(e.Was, e.Got))
+			}
+		}
+		items[i] = it
+	}
+	return items
+}
+
+func demands(c *sample.Case) string {
+	var all []string
+	if c.MaxPriority > 0 {
+		all = append(all, fmt.Sprintf("needs P%d", c.MaxPriority))
+	}
+	if c.Must != "" {
+		all = append(all, "must "+strings.Join(c.Must.All(), ", "))
+	}
+	if c.Never != "" {
+		all = append(all, "never "+strings.Join(c.Never.All(), ", "))
+	}
+	return outline.Sentence(strings.Join(all, "; "))
+}
+
+func (d *data) task(s *result.Suite, t *result.Task) item {
+	it := item{Key: outline.Sentence(t.Name), Title: outline.Sentence(outline.Called(s, t.Name)), Place: outline.Place(t.Place), Change: t.Change,
+		Failing: t.Passes < t.Trials || t.Why != "", Why: d.text(t.Why), Flaky: t.Flaky, Passes: outline.Passes(t.Passes, t.Trials)}
+	if t.BaseTrials > 0 {
+		it.BasePasses = outline.Passes(t.BasePasses, t.BaseTrials)
+	}
+	if t.Successes != t.Passes {
+		it.Rewarded = outline.Passes(t.Successes, t.Trials)
+	}
+	for _, trial := range t.Runs {
+		it.Head, it.Critical, it.Text = append(it.Head, d.trial(trial)), trial.Critical, cmp.Or(it.Text, d.text(trial.Text))
+	}
+	for _, trial := range t.BaseRuns {
+		it.Base = append(it.Base, d.trial(trial))
+	}
+	return it
+}
+
+func matrixOf(s *result.Suite) *matrix {
 	m := &matrix{Of: len(s.Labels), Cells: [][3]int{}}
 	shown := mostMistaken(s.Confusion, 100)
 	for row, i := range shown {
-		m.Labels = append(m.Labels, label(s.Labels[i]))
+		m.Labels = append(m.Labels, outline.Sentence(s.Labels[i]))
 		for column, j := range shown {
 			if n := s.Confusion[i][j]; n > 0 {
 				m.Cells = append(m.Cells, [3]int{row, column, n})

@@ -1,5 +1,5 @@
 // Package page lays out a result as one HTML file. The outline is plain HTML,
-// which reads without scripts; the script adds what can be explored, from JSON.
+// which reads without scripts. The script shows a part of it at a time, and adds the cases and runs from JSON.
 package page
 
 import (
@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"html"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -35,9 +34,9 @@ func inline(names ...string) (source, hash string) {
 // Write writes report.html.
 func Write(w io.Writer, r *result.Result) error {
 	style, styleHash := inline("style.css")
-	script, scriptHash := inline("dom.js", "cases.js", "heatmap.js", "plots.js", "traces.js", "main.js")
+	script, scriptHash := inline("dom.js", "list.js", "case.js", "task.js", "heatmap.js", "plots.js", "main.js")
 	sections, verdict := outline.Of(r), outline.VerdictOf(r)
-	p := &page{Writer: bufio.NewWriterSize(w, 32<<10)}
+	p := &page{Writer: bufio.NewWriterSize(w, 32<<10), data: data{Texts: []string{""}, Suites: []*suite{}, refs: map[string]ref{"": 0}}}
 	p.put(`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -47,18 +46,13 @@ func Write(w io.Writer, r *result.Result) error {
 <title>evalgate: `, outline.Word(verdict), "</title>\n<style>", style, "</style>\n",
 		`<header class="`, string(verdict), `"><p class="verdict">`, outline.Word(verdict), "</p>")
 	p.element("h1", sections[0].Title)
-	p.navigation(sections)
 	p.put("</header>\n<main>\n")
-	for i, s := range sections[1:] {
+	for _, s := range sections[1:] {
 		p.section(s)
-		// The cases follow a suite's figures, and what a rules edit does.
-		if next := sections[i+2:]; s.Topic == outline.Routing || s.Topic == outline.Figures && (len(next) == 0 || next[0].Topic != outline.Routing) {
-			p.slot("explorer")
-		}
 	}
 	p.put("</main>\n", `<script type="application/json" id="data">`)
 	// The encoder escapes <, so no text can close the element.
-	if err := json.NewEncoder(p).Encode(p.suites); err != nil {
+	if err := json.NewEncoder(p).Encode(p.data); err != nil {
 		return err
 	}
 	p.put("</script>\n<script>", script, "</script>\n</html>\n")
@@ -67,7 +61,7 @@ func Write(w io.Writer, r *result.Result) error {
 
 type page struct {
 	*bufio.Writer
-	suites []*explorable
+	data
 }
 
 func (p *page) put(markup ...string) {
@@ -82,67 +76,56 @@ func (p *page) element(open, text string) {
 	p.put("<", open, ">", html.EscapeString(text), "</", name, ">")
 }
 
-func (p *page) navigation(sections []outline.Section) {
-	suites := slices.DeleteFunc(slices.Clone(sections), func(s outline.Section) bool { return s.Topic != outline.Figures })
-	if len(suites) < 2 {
-		return
+// tabOf names the tab of its suite that a section goes under, or gives "" if the script shows the same in a better way.
+func tabOf(s outline.Section) string {
+	switch s.Topic {
+	case outline.Broke, outline.Errored, outline.Failing, outline.Fixed, outline.Tasks, outline.ChangedCalls:
+		return ""
+	case outline.Matrix:
+		if outline.WholeMatrix(s.Suite) {
+			return ""
+		}
+		return "labels"
+	case outline.Labels:
+		return "labels"
+	case outline.Slices:
+		return "slices"
+	case outline.Routing:
+		return "routing"
+	case outline.FailedChecks, outline.Unverified, outline.Graph, outline.Tools:
+		return "checks"
 	}
-	p.put(`<nav aria-label="Suites">`)
-	for i, s := range suites {
-		p.element(`a href="#suite-`+strconv.Itoa(i)+`"`, outline.Icon(outline.SuiteVerdict(s.Suite))+" "+s.Title)
-	}
-	p.put("</nav>")
-}
-
-// slot marks where the script puts a view of the latest suite.
-func (p *page) slot(view string) {
-	p.put(`<div data-view="`, view, `" data-suite="`, strconv.Itoa(len(p.suites)-1), `"></div>`)
+	return "metrics"
 }
 
 func (p *page) section(s outline.Section) {
-	open, end := "<section>", "</section>\n"
-	if superseded(s) {
-		open, end = "<noscript>"+open, end+"</noscript>"
+	heading, title := "h3", s.Title
+	if s.Topic == outline.Figures {
+		p.add(s.Suite)
+		heading, title = "h2", p.Suites[len(p.Suites)-1].Icon+" "+title
 	}
-	p.put(open)
 	switch {
 	case s.Suite == nil:
-		p.element("h2", s.Title)
-	case s.Topic == outline.Figures:
-		p.element(`h2 class="suite" id="suite-`+strconv.Itoa(len(p.suites))+`"`, outline.Icon(outline.SuiteVerdict(s.Suite))+" "+s.Title)
-		p.suites = append(p.suites, explore(s.Suite))
+		heading = "h2"
+		p.put("<section>")
+	case tabOf(s) == "":
+		p.put("<noscript><section>")
+		defer p.put("</noscript>")
 	default:
-		p.element("h3", s.Title)
+		p.put(`<section data-suite="`, strconv.Itoa(len(p.Suites)-1), `" data-tab="`, tabOf(s), `">`)
 	}
-	if s.Topic == outline.Labels {
-		p.labels(s)
-	} else {
+	p.element(heading, title)
+	const mostLabels = 2000
+	switch {
+	case s.Topic == outline.Labels && len(s.Suite.PerLabel) <= mostLabels:
+		p.table(outline.LabelTable(s.Suite, outline.WorstFirst(s.Suite.PerLabel)).WithoutEmptyColumns())
+	case s.Topic == outline.Slices:
+		p.table(outline.SliceTable(s.Suite, len(s.Suite.Slices)).WithoutEmptyColumns())
+	case s.Topic == outline.Costs:
+		p.blocks(s.Blocks)
+		p.put(`<div data-plot="latency"></div>`)
+	default:
 		p.blocks(s.Blocks)
 	}
-	if s.Topic == outline.Costs {
-		p.slot("latency")
-	}
-	p.put(end)
-}
-
-// superseded reports whether the script shows the same in a better way.
-func superseded(s outline.Section) bool {
-	switch s.Topic {
-	case outline.Broke, outline.Errored, outline.Failing, outline.Fixed:
-		return len(outline.Cases(s.Suite)) > 0
-	case outline.Matrix:
-		return outline.WholeMatrix(s.Suite)
-	}
-	return false
-}
-
-// labels adds the whole list, folded, to a section that shows only the worst.
-func (p *page) labels(s outline.Section) {
-	const most = 2000
-	p.blocks(s.Blocks)
-	if scores := s.Suite.PerLabel; len(s.Blocks) > 1 && len(scores) <= most {
-		p.put("<details><summary>Every label</summary>")
-		p.table(outline.LabelTable(scores))
-		p.put("</details>")
-	}
+	p.put("</section>\n")
 }

@@ -4,9 +4,9 @@
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === 'function') node.addEventListener(name, value);
-    else node.setAttribute(name, value);
+    else if (value !== false && value !== undefined) node.setAttribute(name, value);
   }
-  node.append(...children.flat(Infinity).filter(Boolean));
+  node.replaceChildren(...children.flat(Infinity).filter(Boolean));
   return node;
 }
 
@@ -17,47 +17,25 @@ const shape = (tag, attributes = {}, ...children) =>
 const grouped = n => n.toLocaleString('en-US');
 const count = (n, noun) => `${grouped(n)} ${noun}${n === 1 ? '' : 's'}`;
 const badge = (word, kind = word) => el('span', {class: `badge ${kind}`}, word);
+const faint = (...children) => el('span', {class: 'faint'}, children);
+const capital = word => word[0].toUpperCase() + word.slice(1);
 
-// paged shows items a page at a time: thousands of rows at once would stall the browser.
-function paged(items, container, row) {
-  const size = 10;
-  let shown = 0;
-  const more = el('button', {type: 'button', click: () => show(10 * size)});
-  function show(n) {
-    container.append(...items.slice(shown, shown += n).map(row));
-    more.hidden = shown >= items.length;
-    more.textContent = `Show more (${grouped(items.length - shown)} left)`;
+// All that the reader has chosen is in the address, so that it survives a reload and can be sent to someone.
+const here = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+const address = state => `#${new URLSearchParams(Object.entries(state).filter(([, value]) => value))}`;
+
+// patterns has one for each word of a search. "card_arrival" finds "card arrival", and "a.csv:12" not line 120.
+const patterns = query => (query ?? '').split(/\s+/).filter(Boolean).map(word =>
+  new RegExp(word.replace(/[.*+?^${}()|[\]\\]/g, '\\$&').replace(/[_-]/g, '[\\s_-]') + (/:\d+$/.test(word) ? '(?!\\d)' : ''), 'i'));
+
+function markMatches(root, words) {
+  if (!words.length) return root;
+  const any = new RegExp(`(${words.map(word => word.source).join('|')})`, 'i');
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  const nodes = [];
+  while (walker.nextNode()) nodes.push(walker.currentNode);
+  for (const node of nodes.filter(node => any.test(node.data) && !node.parentElement.closest('svg'))) {
+    node.replaceWith(el('span', {}, node.data.split(any).map((part, i) => i % 2 ? el('mark', {}, part) : part)));
   }
-  show(size);
-  return more;
-}
-
-const filters = {
-  Broke: item => item.change === 'broke',
-  Fixed: item => item.change === 'fixed',
-  Failing: item => item.failing,
-  All: () => true,
-};
-
-// browser puts filters and a search above a view of items. totals count what the suite has, listed here or not.
-function browser({title, noun, items, totals, words, view}) {
-  const names = Object.keys(filters).slice(totals.compared ? 0 : 2);
-  const total = name => Math.max(totals[name.toLowerCase()] ?? 0, items.filter(filters[name]).length);
-  let chosen = ['Broke', 'Failing'].find(name => names.includes(name) && items.some(filters[name])) ?? 'All';
-  const buttons = names.map(name =>
-    el('button', {type: 'button', click: () => { chosen = name; update(); }}, `${name} (${grouped(total(name))})`));
-  const search = el('input', {type: 'search', placeholder: 'Search', 'aria-label': `Search the ${noun}s`, input: update});
-  const status = el('p', {class: 'faint', role: 'status'});
-  const body = el('div');
-  function update() {
-    const query = search.value.trim().toLowerCase();
-    const kept = items.filter(filters[chosen]);
-    const found = query ? kept.filter(item => words(item).join(' ').toLowerCase().includes(query)) : kept;
-    buttons.forEach((button, i) => button.setAttribute('aria-pressed', names[i] === chosen));
-    status.textContent = count(found.length, noun) +
-      (kept.length < total(chosen) ? `; this page holds ${grouped(kept.length)} of the ${grouped(total(chosen))}` : '');
-    body.replaceChildren(...(found.length ? view(found) : []));
-  }
-  update();
-  return el('section', {class: `${noun}s`}, el('h3', {}, title), el('div', {class: 'filters'}, buttons, search), status, body);
+  return root;
 }

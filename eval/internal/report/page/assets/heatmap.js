@@ -1,33 +1,35 @@
 
 function heatMap(suite) {
   const {labels, of, cells} = suite.matrix;
-  const name = i => suite.labels[labels[i]];
-  const help = 'Rows are expected, columns are answers. Choose a cell for its cases; the arrow keys move between cells.';
-  const readout = el('p', {class: 'readout'}, help);
-  const columns = labels.map((_, i) => el('th', {scope: 'col'}, el('span', {}, name(i))));
-  const rows = labels.map((_, i) => el('tr', {}, el('th', {scope: 'row'}, name(i)), labels.map(() => el('td'))));
+  const dense = labels.length > 24;
+  const readout = el('p', {class: 'readout'}, 'Choose a cell for its cases. The arrow keys move between cells.');
+  const columns = labels.map(label => el('th', {scope: 'col'}, el('span', {}, label)));
+  const rows = labels.map(label => el('tr', {}, el('th', {scope: 'row'}, label), labels.map(() => el('td'))));
 
   // Mistakes have a scale of their own, or the diagonal would wash them out.
   const largest = right => Math.max(1, ...cells.filter(([r, c]) => (r === c) === right).map(cell => cell[2]));
-  const scale = {right: largest(true), mistake: largest(false)};
-  const buttons = cells.map(([r, c, n], i) => {
-    const title = `Expected ${name(r)}, got ${name(c)}: ${count(n, 'case')}`;
-    const kind = r === c ? 'right' : 'mistake';
+  const scale = {correct: largest(true), mistake: largest(false)};
+  const heated = (node, kind, n) => {
+    node.style.setProperty('--heat', `${Math.round(25 + (dense ? 75 : 45) * Math.sqrt(n / scale[kind]))}%`);
+    return node;
+  };
+  const links = cells.map(([r, c, n], i) => {
+    const title = `Expected ${labels[r]}, got ${labels[c]}: ${count(n, 'case')}`;
+    const kind = r === c ? 'correct' : 'mistake';
     const point = () => {
       readout.textContent = title;
       table.querySelectorAll('.pointed').forEach(th => th.classList.remove('pointed'));
       [rows[r].firstChild, columns[c]].forEach(th => th.classList.add('pointed'));
     };
-    const button = el('button', {
-      type: 'button', class: kind, tabindex: i ? -1 : 0, 'aria-label': title, title,
-      click: () => openCell(suite, labels[r], labels[c], n, title),
+    const link = el('a', {
+      href: address({suite: suite.name, show: 'all', expected: labels[r], got: labels[c]}),
+      class: kind, tabindex: i ? -1 : 0, 'aria-label': title, title,
       mouseenter: point,
-      focus: () => { point(); buttons.forEach(other => { other.tabIndex = other === button ? 0 : -1; }); },
+      focus: () => { point(); links.forEach(other => { other.tabIndex = other === link ? 0 : -1; }); },
       keydown: event => move(event, i),
-    }, labels.length <= 24 && grouped(n));
-    button.style.setProperty('--heat', `${Math.round(25 + (labels.length <= 24 ? 45 : 75) * Math.sqrt(n / scale[kind]))}%`);
-    rows[r].children[c + 1].append(button);
-    return button;
+    }, !dense && grouped(n));
+    rows[r].children[c + 1].append(heated(link, kind, n));
+    return link;
   });
 
   // Left and right visit every cell in reading order; up and down go to the nearest cell of the next row that has one.
@@ -45,13 +47,16 @@ function heatMap(suite) {
     }[event.key];
     if (!target || event.altKey || event.metaKey) return;
     event.preventDefault();
-    buttons[target()]?.focus();
+    links[target()]?.focus();
   }
 
-  const table = el('table', {class: `heat ${labels.length > 24 ? 'dense' : ''}`},
-    el('thead', {}, el('tr', {}, el('td'), columns)), el('tbody', {}, rows));
-  return el('section', {},
-    el('h3', {}, 'Confusion heat map'),
+  const key = (kind, title) => el('span', {}, `${title}: `,
+    [...new Set([1, scale[kind]])].map(n => [heated(el('i', {class: kind}), kind, n), `${grouped(n)} `]));
+  const table = el('table', {class: `heat ${dense ? 'dense' : ''}`},
+    el('thead', {}, el('tr', {}, el('td', {}, 'Expected ↓ Got →'), columns)), el('tbody', {}, rows));
+  return [
+    el('h3', {}, 'Confusion matrix'),
     labels.length < of && el('p', {class: 'faint'}, `The ${labels.length} most mistaken of ${count(of, 'label')}.`),
-    readout, el('div', {class: 'scroll'}, table));
+    el('p', {class: 'legend'}, key('correct', 'Right'), key('mistake', 'Wrong')),
+    readout, el('div', {class: 'matrix'}, table)];
 }
