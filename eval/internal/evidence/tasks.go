@@ -52,24 +52,38 @@ func (p picker) listTasks(tasks []int) {
 
 // telling picks the trial of each side that shows a change best.
 func (p picker) telling(change result.Change, was, now sample.Trials) (before, after int) {
-	passes := func(s *sample.Sample) bool { return !p.fails(s) }
 	switch change {
 	case result.Changed:
 		return 0, p.diff.OtherCalls(was, now)
 	case result.Fixed:
-		return max(0, slices.IndexFunc(was, p.fails)), max(0, slices.IndexFunc(now, passes))
+		return worstTrial(was), bestTrial(now)
+	case result.Broke:
+		return bestTrial(was), worstTrial(now)
 	}
-	after = max(0, slices.IndexFunc(now, p.fails))
-	if change == "" {
-		return max(0, min(after, len(was)-1)), after
-	}
-	// Of the trials that fail, one whose counterpart passed.
-	for i := range min(len(was), len(now)) {
-		if passes(was[i]) && p.fails(now[i]) {
-			return i, i
+	after = worstTrial(now)
+	return max(0, min(after, len(was)-1)), after
+}
+
+func byScores(a, b *sample.Sample) int {
+	total := func(s *sample.Sample) (sum float64) {
+		for _, score := range s.Scores {
+			sum += score.Value
 		}
+		return sum
 	}
-	return max(0, slices.IndexFunc(was, passes)), after
+	return cmp.Or(trueFirst(b.Passed(), a.Passed()), cmp.Compare(total(a), total(b)))
+}
+
+func bestTrial(trials sample.Trials) int {
+	return slices.Index(trials, slices.MaxFunc(trials, byScores))
+}
+
+// worstTrial is the first that fails its checks, since a finding gives that one's reason.
+func worstTrial(trials sample.Trials) int {
+	if i := slices.IndexFunc(trials, func(s *sample.Sample) bool { return !s.Passed() }); i >= 0 {
+		return i
+	}
+	return slices.Index(trials, slices.MinFunc(trials, byScores))
 }
 
 // shownTrials keeps some trials of each outcome, so that a task's only passing one is among them.

@@ -71,7 +71,7 @@ func Terminal(w io.Writer, r *result.Result, colour bool) error {
 func (t *screen) asLists(s outline.Section) outline.Section {
 	const most = 5
 	if s.Topic != outline.Routing {
-		return s.Shortened(most)
+		return s.Shortened(3)
 	}
 	last := &s.Blocks[len(s.Blocks)-1]
 	if last.Table == nil {

@@ -101,12 +101,9 @@ func fact(f outline.Fact) string {
 	return line
 }
 
-// marked is Escape for a text between marks, with which a tilde at either end could join.
+// marked is Escape for a text between marks, where any tilde could pair with them.
 func marked(s string) string {
-	if s = Escape(s); strings.HasPrefix(s, "~") {
-		s = gap + s
-	}
-	if strings.HasSuffix(s, "~") {
+	if s = strings.ReplaceAll(Escape(s), "~ ", `\~ `); strings.HasSuffix(s, "~") {
 		s += gap
 	}
 	return s

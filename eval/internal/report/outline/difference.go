@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -82,7 +83,8 @@ func difference(t *result.Task) []Fact {
 	if d.BaseUnknown || d.Before == d.After {
 		return append(facts, fact("answer"+when(!d.BaseUnknown, ", as before"), Unmarked, d.After)...)
 	}
-	return slices.Concat(facts, fact("base answered", Unmarked, d.Before), fact("head answered", Unmarked, d.After))
+	before, after := text.Differing(Sentence(d.Before), Sentence(d.After), longestCell)
+	return slices.Concat(facts, fact("base answered", Unmarked, cmp.Or(before, "(nothing)")), fact("head answered", Unmarked, cmp.Or(after, "(nothing)")))
 }
 
 func unchanged(c result.CallChange) bool { return c.Only == "" && len(c.Args) == 0 }
@@ -128,10 +130,13 @@ func calls(d *result.Difference) Fact {
 }
 
 func (f *Fact) call(c result.CallChange, unmarked bool) {
-	const mostArgs, longest = 3, 60
+	mostArgs, longest := 4, 60
+	if c.Only != "" { // the call itself is the news
+		mostArgs, longest = 2, 30
+	}
 	var inner Fact
 	for i, arg := range first(c.Args, mostArgs) {
-		inner.add(Unmarked, when(i > 0, ", ")+when(arg.Path != "", Line(arg.Path, longest)+": "))
+		inner.add(Unmarked, when(i > 0, ", ")+when(arg.Path != "", Name(arg.Path)+": "))
 		if c.Only != "" {
 			inner.add(Unmarked, Line(arg.Before+arg.After, longest))
 			continue

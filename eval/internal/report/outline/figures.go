@@ -7,6 +7,7 @@ import (
 
 	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -121,10 +122,16 @@ func comparison(s *result.Suite) string {
 	if c.Broke != 0 || c.Fixed != 0 {
 		flips = text.Count(c.Broke, s.Terms().Task) + " broke, " + text.Grouped(c.Fixed) + " fixed (McNemar " + pValue(c.McNemarP) + ")"
 	}
+	main, other := "label", "priority"
+	if _, hasActions := s.Metrics[sample.Actions]; s.TaskCount > 0 {
+		main, other = "their checks", "another score"
+	} else if hasActions {
+		other = "routing"
+	}
 	if late := Changes(s).Broke - c.Broke; late > 0 && c.Broke == 0 && c.Fixed == 0 {
-		flips = text.Count(late, "case") + " broke by priority, and none by label"
+		flips = text.Count(late, s.Terms().Task) + " broke by " + other + ", and none by " + main
 	} else if late > 0 {
-		flips += " by label; " + text.Grouped(late) + " more broke by priority"
+		flips += " by " + main + "; " + text.Grouped(late) + " more broke by " + other
 	}
 	edits := join(", ", tally(c.CallsChanged, "passed with other calls"), tally(c.Added, "added"), tally(c.Removed, "removed"), tally(c.Relabelled, "relabelled"), tally(c.Reworded, "reworded"))
 	return "Against " + Line(c.Source, longestCell) + ": " + join("; ", flips, edits) + "."
