@@ -1,6 +1,10 @@
 package markdown
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/evalgate/evalgate/eval/internal/report/outline"
+)
 
 // gap is a zero-width space. GitHub finds mentions, references and emoji in the
 // rendered text, after backslashes and entities are gone, so only a character
@@ -88,15 +92,17 @@ func opensLink(c byte, before, after string) bool {
 	return false
 }
 
-// sentence is Escape, but keeps a plain command in backticks as code.
+// sentence is Escape, but keeps what stands in backticks as code.
 func sentence(s string) string {
-	before, rest, _ := strings.Cut(s, " `")
-	command, after, closed := strings.Cut(rest, "`")
-	isPlain := starts(command, isAlphanumeric) && strings.Trim(command, "abcdefghijklmnopqrstuvwxyz_- ") == ""
-	if !closed || !isPlain || after != "" && after != "." && after[0] != ' ' {
-		return Escape(s)
+	var b strings.Builder
+	for _, span := range outline.Quoted(s) {
+		if span.Mark == outline.Literal {
+			b.WriteString(code(span.Text))
+		} else {
+			b.WriteString(Escape(span.Text))
+		}
 	}
-	return Escape(before) + " `" + command + "`" + sentence(after)
+	return b.String()
 }
 
 // code sets a text as code, unless that could be read two ways or hide a comment's marker.

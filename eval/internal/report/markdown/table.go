@@ -27,7 +27,7 @@ func table(b *strings.Builder, t *outline.Table, aligned bool) {
 			if t.Columns[i].Kind == outline.Code {
 				cells[i] = code(cell)
 			} else {
-				cells[i] = Escape(cell)
+				cells[i] = sentence(cell)
 			}
 		}
 		lines = append(lines, cells)

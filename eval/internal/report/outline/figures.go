@@ -7,7 +7,6 @@ import (
 
 	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
-	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -123,10 +122,13 @@ func comparison(s *result.Suite) string {
 		flips = text.Count(c.Broke, s.Terms().Task) + " broke, " + text.Grouped(c.Fixed) + " fixed (McNemar " + pValue(c.McNemarP) + ")"
 	}
 	main, other := "label", "priority"
-	if _, hasActions := s.Metrics[sample.Actions]; s.TaskCount > 0 {
-		main, other = "their checks", "another score"
-	} else if hasActions {
-		other = "routing"
+	if s.TaskCount > 0 {
+		main = "their checks"
+	}
+	if s.TaskCount > 0 || slices.ContainsFunc(s.Examples, func(e result.Example) bool {
+		return e.Change == result.Broke && e.MaxPriority == 0 && e.Expected == e.Got
+	}) {
+		other = "another score"
 	}
 	if late := Changes(s).Broke - c.Broke; late > 0 && c.Broke == 0 && c.Fixed == 0 {
 		flips = text.Count(late, s.Terms().Task) + " broke by " + other + ", and none by " + main

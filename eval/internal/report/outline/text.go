@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -86,4 +87,18 @@ func LeftOut(n int) string { return "… and " + text.Grouped(n) + " more" }
 // String gives the first line of an entry as plain text.
 func (e Entry) String() string {
 	return join(" ", join(": ", e.Lead, e.Text), when(e.Place != "", "("+e.Place+")"))
+}
+
+var backticks = regexp.MustCompile("(^| \\(?)`([^` ](?:[^`]*[^` ])?)`($|[.,;:)]*(?: |$))")
+
+// Quoted splits a sentence at the words that it has in backticks, which become Literal.
+func Quoted(s string) (spans []Span) {
+	for {
+		at := backticks.FindStringSubmatchIndex(s)
+		if at == nil {
+			return append(spans, Span{Text: s})
+		}
+		spans = append(spans, Span{Text: s[:at[3]]}, Span{s[at[4]:at[5]], Literal})
+		s = s[at[6]:]
+	}
 }

@@ -21,10 +21,23 @@ func (p *page) blocks(blocks []outline.Block) {
 			p.put("</noscript>")
 			return
 		default:
-			p.element("p", b.Text)
+			p.sentence("<p>", b.Text, "</p>")
 		}
 		p.put("\n")
 	}
+}
+
+// sentence writes a text between two pieces of markup, with what it has in backticks as code.
+func (p *page) sentence(before, text, after string) {
+	p.put(before)
+	for _, s := range outline.Quoted(text) {
+		if s.Mark == outline.Literal {
+			p.element("code", s.Text)
+		} else {
+			p.put(html.EscapeString(s.Text))
+		}
+	}
+	p.put(after)
 }
 
 // link writes a text, as a link if it has somewhere to go.
@@ -65,7 +78,7 @@ func (p *page) entry(e outline.Entry) {
 	if p.put("</b>"); e.Lead != "" && e.Text != "" {
 		p.put(": ")
 	}
-	if p.put(html.EscapeString(e.Text), " "); e.Place != "" {
+	if p.sentence("", e.Text, " "); e.Place != "" {
 		p.element(`code class="place"`, e.Place)
 	}
 	for _, f := range e.Facts {
@@ -77,7 +90,7 @@ func (p *page) entry(e outline.Entry) {
 		p.put("</div>")
 	}
 	if p.list(&e.Items); e.Hint != "" {
-		p.element(`p class="hint"`, e.Hint)
+		p.sentence(`<p class="hint">`, e.Hint, "</p>")
 	}
 	p.put("</li>")
 }
@@ -104,7 +117,7 @@ func (p *page) table(t *outline.Table) {
 			}
 			// A phone shows each cell under its column's title, but for the one that names the row.
 			if named {
-				p.put("<td", class, ` data-title="`, html.EscapeString(column.Title), `">`, html.EscapeString(cell), "</td>")
+				p.sentence("<td"+class+` data-title="`+html.EscapeString(column.Title)+`">`, cell, "</td>")
 				continue
 			}
 			p.put("<th", class, ` scope="row">`)

@@ -178,7 +178,9 @@ func (d *data) task(s *result.Suite, t *result.Task) item {
 		it.Head, it.Critical, it.Text = append(it.Head, d.trial(trial)), trial.Critical, cmp.Or(it.Text, d.text(trial.Text))
 	}
 	for _, trial := range t.BaseRuns {
-		it.Base = append(it.Base, d.trial(trial))
+		r := d.trial(trial)
+		r.Place = "" // in a checkout that is gone
+		it.Base = append(it.Base, r)
 	}
 	return it
 }

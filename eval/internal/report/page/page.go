@@ -45,7 +45,7 @@ func Write(w io.Writer, r *result.Result) error {
 <meta name="color-scheme" content="light dark">
 <title>evalgate: `, outline.Word(verdict), "</title>\n<style>", style, "</style>\n",
 		`<header class="`, string(verdict), `"><p class="verdict">`, outline.Word(verdict), "</p>")
-	p.element("h1", sections[0].Title)
+	p.sentence("<h1>", sections[0].Title, "</h1>")
 	p.put("</header>\n<main>\n")
 	for _, s := range sections[1:] {
 		p.section(s)

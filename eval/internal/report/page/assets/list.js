@@ -40,13 +40,13 @@ function badges(suite, item) {
     item.critical && badge('critical'), item.flaky && badge(item.rewarded ? 'flaky by reward' : 'flaky', 'flaky')];
 }
 
-const passCounts = item => [item.basePasses && item.basePasses !== item.passes && `${item.basePasses} → `, `${item.passes} passed`,
+const passCounts = item => item.head?.length === 1 && !(item.base?.length > 1) ? '' : [item.basePasses && item.basePasses !== item.passes && `${item.basePasses} → `, `${item.passes} passed`,
   item.rewarded && ` · ${item.rewarded} rewarded`].filter(Boolean).join('');
 
 function gist(item) {
-  if (item.passes) return passCounts(item);
+  if (item.passes) return passCounts(item) || item.why;
   const [base, head] = [item.base?.[0], item.head[0]];
-  const turned = (was, now) => base && was !== now ? [el('del', {}, was || 'no answer'), ' → ', el('ins', {}, now || 'no answer')] : now;
+  const turned = (was, now) => base && was !== now ? [was || 'no answer', ' → ', el('b', {class: item.failing && 'wrong'}, now || 'no answer')] : now;
   const priority = run => run?.routing?.match(/^P\d+/)[0];
   return [turned(base?.got, head.got) || 'no answer',
     item.expected && item.expected !== head.got && item.expected !== base?.got && `, expected ${item.expected}`,
