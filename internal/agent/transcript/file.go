@@ -1,8 +1,6 @@
 package transcript
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +11,6 @@ import (
 	"github.com/evalgate/evalgate/internal/agent/transcript/jsontree"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
-	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
 // fileReader reads one file, with any that continue it.
@@ -63,19 +60,6 @@ func (r *fileReader) readFile() error {
 		}
 	}
 	return r.readFrom(in)
-}
-
-// yamlAsJSON serves the cassettes that VCR libraries write.
-func yamlAsJSON(path string) (io.Reader, error) {
-	n, err := yamlfile.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	data, err := json.Marshal(n.JSON())
-	if err != nil {
-		return nil, diag.File(path, err)
-	}
-	return bytes.NewReader(data), nil
 }
 
 func (r *fileReader) readFrom(in io.Reader) error {
