@@ -24,13 +24,16 @@ func (a attributes) asksModel() bool {
 		slices.Contains([]string{"chat", "text_completion", "generate_content", "call_llm"}, a.operation())
 }
 
+// mergedTools opens the name of a span that Google's kit adds to parallel calls.
+const mergedTools = "(merged"
+
 // toolCall reads a tool's span. It is exact if the conventions say that it is one.
 func (a attributes) toolCall(spanName string) (c *Call, exact bool) {
 	named, isNamed := strings.CutPrefix(spanName, "execute_tool ")
 	exact = a.operation() == "execute_tool" || isNamed || a.kind() == "TOOL"
 	name := a.str("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "tool_name")
 	if !exact && (name == "" && a.get("gen_ai.tool.call.arguments") == nil || a.operation()+a.kind() != "") && a.str("mcp.method.name") != "tools/call" ||
-		strings.HasPrefix(named, "(merged") { // Google's kit adds this span to parallel calls
+		strings.HasPrefix(named, mergedTools) {
 		return nil, false
 	}
 	c = &Call{Name: strings.Clone(cmp.Or(name, a.str("traceloop.entity.name"), strings.TrimPrefix(named, "tools/call ")))}

@@ -19,7 +19,7 @@ func (langSmithReader) record(f *finder, n *node) ([]*conversation, bool) {
 }
 
 func (f *finder) langSmithRun(n *node, traceID, parent string) {
-	t := gather(f, logKey{format: formatLangSmith, id: traceID}, n, newTrace)
+	t := gather(f, logKey{format: formatLangSmith, id: traceID}, n, f.logs.newTrace)
 	id, metadata := n.Get("id").Text(), n.Get("extra").Get("metadata")
 	if s := t.open(id, cmp.Or(n.Get("parent_run_id").Text(), parent)); s != nil {
 		t.Task = cmp.Or(t.Task, strings.Clone(cmp.Or(f.identify(metadata).task, n.Get("reference_example_id").Text())))

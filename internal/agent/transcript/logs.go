@@ -15,6 +15,8 @@ type logs struct {
 	withoutRun []logFile   // the files that have given no run so far
 	last       *logEntry   // the one that was added to last
 	held       int         // about how many bytes they all hold
+
+	hasToolSpans bool // in any trace
 }
 
 // maxGathered bounds the memory of scattered runs, none of which is known to be whole until the reading ends.

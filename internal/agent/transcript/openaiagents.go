@@ -14,10 +14,10 @@ func (openAIAgentsReader) record(f *finder, n *node) ([]*conversation, bool) {
 	data := n.Get("span_data")
 	switch kind := n.Get("object").Str(); {
 	case kind == "trace" && n.Member("workflow_name") != nil:
-		t := gather(f, logKey{format: formatOpenAIAgents, id: n.Get("id").Text()}, n, newTrace)
+		t := gather(f, logKey{format: formatOpenAIAgents, id: n.Get("id").Text()}, n, f.logs.newTrace)
 		t.Task = cmp.Or(t.Task, strings.Clone(f.identify(n).task))
 	case kind == "trace.span" || data != nil && n.Get("trace_id") != nil:
-		t := gather(f, logKey{format: formatOpenAIAgents, id: n.Get("trace_id").Text()}, n, newTrace)
+		t := gather(f, logKey{format: formatOpenAIAgents, id: n.Get("trace_id").Text()}, n, f.logs.newTrace)
 		if t.isAgent = true; n.Get("id") == nil || n.Get("trace_id") == nil || data.Get("type") == nil {
 			t.cannotRead(atLine(n, "this span lacks its `id`, `trace_id` or `span_data.type`"))
 		} else if s := t.open(n.Get("id").Text(), n.Get("parent_id").Text()); s != nil {

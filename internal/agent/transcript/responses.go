@@ -23,7 +23,22 @@ func (responsesReader) message(conv *conversation, n *node) bool {
 			return false
 		}
 		conv.callItem(n, n.Get("name").Str(), conv.argumentsIn(n, false, "arguments", "input"))
-	case "function_call_output", "custom_tool_call_output", "computer_call_output", "local_shell_call_output",
+	case "program": // code that calls the agent's tools, which have items of their own
+		if n.Get("call_id", "fingerprint") == nil {
+			return false
+		}
+		conv.callItem(n, kind, builtInArguments(n))
+	case "multi_agent_call":
+		if n.Get("action").Str() == "" {
+			return false
+		}
+		conv.callItem(n, n.Get("action").Str(), conv.argumentsIn(n, false, "arguments"))
+	case "program_output":
+		if n.Get("call_id") == nil {
+			return false
+		}
+		conv.events = append(conv.events, event{kind: toolResult, id: n.Get("call_id").Text(), value: n.Get("result"), failed: n.Get("status").Str() == "incomplete"})
+	case "function_call_output", "multi_agent_call_output", "custom_tool_call_output", "computer_call_output", "local_shell_call_output",
 		"shell_call_output", "apply_patch_call_output", "clock_call_output", "video_metadata_call_output", "video_read_call_output":
 		conv.events = append(conv.events, event{
 			kind: toolResult, id: n.Get("call_id", "id").Text(), value: n.Get("output"), failed: n.Get("status").Str() == "failed",
@@ -56,7 +71,7 @@ func (r responsesReader) block(conv *conversation, n *node) bool { return r.mess
 func (conv *conversation) callItem(n *node, name string, args *node) {
 	id := n.Get("call_id", "id").Text()
 	kind := n.Get("type").Str()
-	hosted := kind != "function_call" && kind != "custom_tool_call" && (kind == "mcp_call" || n.Get("call_id") == nil)
+	hosted := kind != "function_call" && kind != "custom_tool_call" && (kind == "mcp_call" || kind == "program" || kind == "multi_agent_call" || n.Get("call_id") == nil)
 	conv.events = append(conv.events, event{kind: toolCall, id: id, name: name, server: n.Get("server_label").Str(), value: args, hosted: hosted})
 	failed := n.Get("error").IsSet() || n.Get("status").Str() == "failed"
 	if value := n.Get("output", "outputs", "results", "result", "error"); value != nil || failed {

@@ -28,6 +28,8 @@ type span struct {
 	isTotal     bool   // its usage covers several requests
 	mayHoldArgs string // says which unknown attribute may hold the arguments that its call lacks
 	exact       bool
+	overMCP     bool
+	merged      bool // a span around it stands for the same call
 
 	usageBelow bool
 }
@@ -47,7 +49,7 @@ func (f *finder) span(n *node) bool {
 	if attributeList(n) == nil && f.Format != formatOTel && (f.Format != "" || wrapsRecord(n)) {
 		return false
 	}
-	t := gather(f, logKey{format: formatOTel, id: traceID}, n, newTrace)
+	t := gather(f, logKey{format: formatOTel, id: traceID}, n, f.logs.newTrace)
 	if name == nil {
 		var in, out conversation
 		spanEvent(n, &in, &out)
@@ -141,6 +143,7 @@ func (t *trace) read(s *span, n *node, name string, a attributes) {
 		if s.call.fillFromEvents(&in, &out); s.call.Args == nil {
 			s.mayHoldArgs = a.mayHoldArgs()
 		}
+		s.overMCP = a.str("mcp.method.name") == "tools/call"
 		t.addCall(s, when, failed)
 		return
 	}

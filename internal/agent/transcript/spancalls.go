@@ -28,6 +28,7 @@ func argumentsOrNil(n *node) json.RawMessage {
 func (t *trace) addCall(s *span, when period, failed bool) {
 	c := s.call
 	c.Start, c.Duration, c.Error = when.start, between(when.start, when.end), c.Error || failed
+	t.logs.hasToolSpans = true
 	t.isAgent, t.bytes = true, t.bytes+len(c.Args)+len(c.Result)
 	// What the messages say of the call is no longer needed.
 	if c.ID != "" && s.exact && c.Args != nil && c.Result != nil {
@@ -69,7 +70,7 @@ func (t *trace) collectCalls() {
 	}
 	delete(byID, "")
 	isCopy, spans := t.copies(), map[string]int{}
-	tools := slices.DeleteFunc(slices.Clone(t.order), func(s *span) bool { return s.call == nil || isCopy(s) })
+	tools := slices.DeleteFunc(slices.Clone(t.order), func(s *span) bool { return s.call == nil || isCopy(s) || s.mergeIntoCaller() })
 	for _, s := range tools {
 		spans[s.call.Name]++
 	}
@@ -121,6 +122,25 @@ func (t *trace) copies() func(*span) bool {
 	}
 }
 
+// mergeIntoCaller reports whether a tool's span lies inside another of the same call, as an MCP server's does
+// inside its client's, or where two libraries trace one tool. The outer span gets what only this one recorded.
+func (s *span) mergeIntoCaller() bool {
+	outer := s.parent.nearest(func(p *span) bool { return p.exact && !p.merged || p.needsUsage })
+	if outer == nil || outer == s || !outer.exact || outer.call.Name != s.call.Name {
+		return false
+	}
+	c, o := s.call, outer.call
+	if c.ID != "" && o.ID != "" {
+		s.merged = c.ID == o.ID
+	} else {
+		s.merged = s.overMCP || c.Args != nil && c.repeats(*o)
+	}
+	if s.merged {
+		o.ID, o.Args, o.Result, o.Error = cmp.Or(o.ID, c.ID), orElse(o.Args, c.Args), orElse(o.Result, c.Result), o.Error || c.Error
+	}
+	return s.merged
+}
+
 // showsCallOrUsage reports whether a value has a name that only a tool's span or a count of tokens has.
 func showsCallOrUsage(n *node) bool {
 	return n != nil && containsAny(n.Raw, `"gen_ai.usage.`, `"llm.token_count.`, `"ai.usage.`,
@@ -155,7 +175,7 @@ func isKnownAttribute(name string) bool {
 func (a attributes) account(conv *conversation) {
 	var names []string
 	for name, n := range a {
-		if n != nil && (len(n.Kids) > 0 || n.MayHoldJSON() || strings.Contains(name, "ool") || strings.Contains(name, "oken")) && !isKnownAttribute(name) {
+		if n != nil && !strings.HasPrefix(n.Raw, `"`+mergedTools) && (len(n.Kids) > 0 || n.MayHoldJSON() || strings.Contains(name, "ool") || strings.Contains(name, "oken")) && !isKnownAttribute(name) {
 			names = append(names, name)
 		}
 	}

@@ -35,7 +35,8 @@ func (a attributes) usage(conv *conversation) *usageRecord {
 		counts.add(plainName(usageName(name)), &node{Key: name, Raw: a[name].Raw, Line: a[name].Line})
 	}
 	// The conventions count cached tokens in the input, under names that Anthropic uses for the opposite.
-	counts.cacheApart = a.get("input_tokens") != nil
+	// A collector may add them beside Claude Code's own.
+	counts.cacheApart = a.get("input_tokens") != nil && count(a.get("input_tokens")) == counts.input
 	counts.cacheInside = !counts.cacheApart
 	counts.hasOutput = counts.hasOutput || a.operation() == "embeddings" || a.kind() == "EMBEDDING" || a.str("llm.request.type") == "embedding"
 	usage := conv.settle(counts, a.model())

@@ -11,6 +11,7 @@ import (
 // trace gathers the spans of one trace id, which may come in any order.
 type trace struct {
 	Run
+	logs     *logs
 	spans    map[string]*span
 	order    []*span
 	period   period
@@ -28,6 +29,7 @@ type trace struct {
 	requested     []*requestedCall
 	isRequested   map[string]bool
 	gotResult     bool // the model was given a tool's result
+	gotOldResult  bool // of an earlier turn, which may have a trace of its own
 }
 
 // candidate is the earliest or the latest text offered.
@@ -42,8 +44,8 @@ func (c *candidate) offer(content *node, at time.Time, earliest bool) {
 	}
 }
 
-func newTrace(r Run) *trace {
-	return &trace{Run: r, spans: map[string]*span{}, args: map[string]json.RawMessage{}, results: map[string]json.RawMessage{}, complete: map[string]bool{}}
+func (l *logs) newTrace(r Run) *trace {
+	return &trace{Run: r, logs: l, spans: map[string]*span{}, args: map[string]json.RawMessage{}, results: map[string]json.RawMessage{}, complete: map[string]bool{}}
 }
 
 func (t *trace) isRun() bool { return t.isAgent }
@@ -73,8 +75,11 @@ func (t *trace) open(id, parent string) *span {
 
 // addMessages takes what went to the model and what came back.
 func (t *trace) addMessages(in, out *conversation, when period) {
+	turn := lastTurn(in.events)
 	for i, e := range slices.Concat(in.events, out.events) {
-		t.gotResult = t.gotResult || e.kind == toolResult && i < len(in.events)
+		if e.kind == toolResult && i < len(in.events) {
+			t.gotResult, t.gotOldResult = t.gotResult || i >= turn, t.gotOldResult || i < turn
+		}
 		switch {
 		case e.kind == userText:
 			t.prompt.offer(e.value, when.start, true)
@@ -103,6 +108,16 @@ func (t *trace) addMessages(in, out *conversation, when period) {
 	t.suspects, t.bytes = addSuspects(t.suspects, out.suspects), t.bytes+200*len(out.suspects)
 }
 
+// lastTurn is where the user last replied to an answer, or 0.
+func lastTurn(events []event) (from int) {
+	for i := 1; i < len(events); i++ {
+		if events[i].kind == userText && events[i-1].kind == modelText {
+			from = i
+		}
+	}
+	return from
+}
+
 type timedMessage struct {
 	Message
 	at time.Time
@@ -129,7 +144,7 @@ func (t *trace) finish() *Run {
 	t.sortCalls(times)
 	// A call that was only asked for may never have run. One with a result did, and is missed.
 	switch {
-	case t.Calls == nil && t.gotResult:
+	case t.Calls == nil && (t.gotResult || t.gotOldResult && !t.logs.hasToolSpans):
 		t.cannotRead("the model was given a tool's result, but the trace has no execute_tool or TOOL span; instrument the tools too")
 	case t.Unconfirmed != nil:
 		t.Notes = append(t.Notes, "the model asked for "+excerpt(strings.Join(t.Unconfirmed, ", "))+", but the trace has no span of that tool; instrument the tools too")
