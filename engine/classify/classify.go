@@ -143,8 +143,13 @@ func (m *Model) Labels() []string {
 // Version is a digest of the weights and of any added terms. Models with the same version answer alike.
 func (m *Model) Version() string { return m.version }
 
-// TrainedOn reports whether a training case had the same words as text.
+// TrainedOn reports whether a training case had the same words as text,
+// apart from a leading "Re:" or greeting and a closing such as "Thanks!".
 func (m *Model) TrainedOn(text string) bool {
-	_, found := slices.BinarySearch(m.weights.Trained, weights.Fingerprint(text))
+	whole, core := weights.Fingerprints(text)
+	_, found := slices.BinarySearch(m.weights.Trained, whole)
+	if !found && core != whole {
+		_, found = slices.BinarySearch(m.weights.Trained, core)
+	}
 	return found
 }

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	critical      = "critical"
-	maxLateAlarms = 3 // the sentences of one text that get a second look
+	critical, high = "critical", "high"
+	maxLateAlarms  = 3 // the sentences of one text that get a second look
 
 	// The confidences that such a sentence needs to cast doubt on the answer, and to replace it.
 	likelyEmergency, clearEmergency = 0.5, 0.9
@@ -32,16 +32,17 @@ func (m *Model) checkEmergency(whole prediction, ws *weights.Workspace) predicti
 
 // lateEmergency looks for an emergency that the rest of a text drowns out, as in a postscript.
 // It classifies each late sentence that reports trouble on its own. A clear emergency gives the
-// answer, with the mean of its own confidence and the whole text's in that category. In an issue
-// it only lowers the confidence: there, such a sentence usually describes a bug.
+// answer, with the mean of its own confidence and the whole text's in that category. One that is
+// less clear only lowers the confidence, as does any in an issue, where it usually describes a bug.
 func (m *Model) lateEmergency(whole prediction, ws *weights.Workspace) prediction {
 	alone := workspaces.Get().(*weights.Workspace)
 	defer workspaces.Put(alone)
 	reading, doubt := ws.Reading(), 0.0
 	for _, span := range slices.Backward(reading.LateAlarms[max(0, len(reading.LateAlarms)-maxLateAlarms):]) {
 		switch p := m.predictWhole(whole.text[span.Start:span.End], nil, alone); {
-		case !m.isCritical(p) || p.confidence < likelyEmergency || alone.Reading().Discounted:
-		case p.confidence >= clearEmergency && !reading.Formatted:
+		case !m.isCritical(p) && !strings.EqualFold(m.weights.Urgencies[p.urgency], high):
+		case p.confidence < likelyEmergency || alone.Reading().Discounted:
+		case m.isCritical(p) && p.confidence >= clearEmergency && !reading.Formatted:
 			inWhole, _ := m.weights.CalibrationOf(ws).Confidence(ws.Scores[:len(m.weights.Labels)], p.label, ws.Familiarity)
 			p.confidence = (p.confidence + inWhole) / 2
 			return p

@@ -72,7 +72,10 @@ func without(all []cases.Case, path string) ([]cases.Case, error) {
 	return slices.DeleteFunc(all, func(c cases.Case) bool { return byID && ids[c.ID] || texts[maskedFingerprint(c)] }), errs.Err()
 }
 
-func maskedFingerprint(c cases.Case) uint64 { return weights.Fingerprint(mask.Text(c.Text)) }
+func maskedFingerprint(c cases.Case) uint64 {
+	_, core := weights.Fingerprints(mask.Text(c.Text))
+	return core
+}
 
 // hasUniqueIDs is false for the exports of two repositories, whose numbers overlap.
 func hasUniqueIDs(all []cases.Case) bool {

@@ -26,7 +26,7 @@ type Features struct {
 type Reading struct {
 	// LateAlarms are the sender's sentences, after the opening, that report trouble as real and present.
 	LateAlarms []Span
-	Discounted bool // its trouble is over, planned, a figure of speech, or about an everyday matter
+	Discounted bool // its trouble is denied, over, planned, a figure of speech, or about an everyday matter
 	Formatted  bool // it has headings or code, as an issue does
 }
 

@@ -2,8 +2,6 @@ package weights
 
 import (
 	"math/bits"
-
-	"github.com/evalgate/evalgate/internal/classifier/words"
 )
 
 // hash is FNV-1a. Keys are stored in models, so neither it nor join may change.
@@ -19,17 +17,6 @@ func hash(word []byte) uint64 {
 func join(a, b uint64) uint64 {
 	h := ((a+1)*0x9e3779b97f4a7c15 ^ b) * 0xbf58476d1ce4e5b9
 	return (h ^ h>>29) | 1<<63
-}
-
-// Fingerprint identifies a text by its words, whatever their case and spacing.
-func Fingerprint(text string) (key uint64) {
-	for s := words.Scan(text); s.Next(); {
-		key = join(key, hash(s.Word()))
-	}
-	if key == 0 {
-		return hash([]byte(text))
-	}
-	return key
 }
 
 // slotsFor is a power of two that n keys fill by half at most.

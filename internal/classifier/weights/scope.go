@@ -8,8 +8,8 @@ type Role uint16
 const (
 	Alarm     Role = 1 << iota
 	Negation       // "not down": covers the next few words of its clause
-	Tense          // "was down", "will be down": likewise
-	Condition      // "if the site is down": covers the rest of its sentence
+	Tense          // "was down": likewise
+	Condition      // "if it is down", "will be down": covers the rest of its sentence
 	Setting        // "last month", "a drill": covers its sentence, or from the title the whole text
 	Ending         // "resolved": a Setting that also covers the sentences before it
 	Ongoing        // "still down": overrules every cue of its sentence but a Negation
@@ -46,9 +46,9 @@ func (s *sentence) note(role Role, family, first, last int) {
 	s.roles |= role
 	covered := s.near != 0 && first > s.nearAt && first <= s.nearAt+cueReach && role&Boundary == 0
 	if role&Alarm != 0 {
-		a := alarm{family: family, cue: s.condition, first: first, last: last}
+		a := alarm{family: family, cue: s.condition, firm: s.condition != 0, first: first, last: last}
 		if covered {
-			a.cue, a.negated = s.near, s.negates
+			a.cue, a.negated, a.firm = s.near, s.negates, a.firm || s.negates
 			if n := len(s.alarms) - 1; n >= 0 && s.alarms[n].family == s.near { // "nothing" is no alarm in "nothing leaked"
 				s.alarms[n].cue, s.alarms[n].negated = s.near, true
 			}
@@ -108,7 +108,7 @@ func (f *Features) endSentence() {
 		switch {
 		case a.negated:
 		case s.ongoing:
-			a.cue = 0
+			a.cue, a.firm = 0, false
 		case s.setting != 0:
 			a.cue, a.firm = s.setting, true
 		case t.titleSetting != 0:

@@ -1,0 +1,65 @@
+package weights
+
+import "github.com/evalgate/evalgate/internal/classifier/words"
+
+// maxSignOff is the number of words that may follow a closing, as in "Thanks in advance, Sam".
+const maxSignOff = 3
+
+// Fingerprints identifies a text by its words, so that copies match in any case, spacing or punctuation.
+// core leaves out a leading "Re:" or greeting and a closing "Thanks!". Format 1 models store only whole.
+func Fingerprints(text string) (whole, core uint64) {
+	var all, beforeLast uint64 // core with the closing, and that without its last word
+	greeted, modified, signOff := false, false, 0
+	for s := words.Scan(text); s.Next(); {
+		word, kind := hash(s.Word()), courtesyOf(s.Word())
+		whole = join(whole, word)
+		if all == 0 && (kind == opener || greeted && kind == addressee) {
+			greeted = true
+			continue
+		}
+		previous := all
+		all = join(all, word)
+		switch {
+		case kind == closer && previous != 0:
+			if signOff == 0 && modified && beforeLast != 0 { // "Kind regards"
+				core = beforeLast
+			}
+			signOff = maxSignOff + 1
+		case signOff > 1:
+			signOff--
+		default:
+			core, signOff = all, 0
+		}
+		beforeLast, modified = previous, kind == modifier
+	}
+	if whole == 0 {
+		whole = hash([]byte(text))
+	}
+	if core == 0 {
+		core = whole
+	}
+	return whole, core
+}
+
+type courtesy uint8
+
+const (
+	opener courtesy = iota + 1
+	addressee
+	closer
+	modifier
+)
+
+func courtesyOf(word []byte) courtesy {
+	switch string(word) {
+	case "re", "fw", "fwd", "aw", "wg", "hi", "hello", "hey", "dear", "greetings":
+		return opener
+	case "team", "there", "all", "support", "everyone", "folks", "sir", "madam":
+		return addressee
+	case "thanks", "thank", "thx", "regards", "cheers", "sincerely":
+		return closer
+	case "best", "kind", "warm", "many", "yours":
+		return modifier
+	}
+	return 0
+}
