@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/evalgate/evalgate/engine/classify"
+	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/classifier/train"
 )
 
@@ -224,5 +225,38 @@ func BenchmarkLoad(b *testing.B) {
 		if _, err := classify.Load("default.model"); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestATrainedModelDoubtsUnfamiliarTextAndKnowsCopies(t *testing.T) {
+	var all []cases.Case
+	for _, thing := range []string{"card", "parcel", "order", "refund", "letter", "key", "ticket", "voucher"} {
+		for _, day := range []string{"today", "now", "this week"} {
+			all = append(all, cases.Case{Text: "where is my " + thing + " " + day, Label: "track"},
+				cases.Case{Text: "Re: cancel my " + thing + " " + day + ". Thanks!", Label: "cancel"})
+		}
+	}
+	weights, _, err := train.Run(t.Context(), all, train.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := weights.Encode()
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := classify.Load(write(t, "m.model", string(file)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := m.Classify("where is my parcel"); got.Category != "track" || got.Confidence < 0.8 || got.OutOfScope {
+		t.Errorf("a familiar text got %+v", got)
+	}
+	for _, text := range []string{"where is my grandmother's famous goulash usually served during Hungarian winters", "wo ist meine Bestellung geblieben, where"} {
+		if got := m.Classify(text); got.Confidence >= 0.5 || !got.OutOfScope {
+			t.Errorf("%q got %+v", text, got)
+		}
+	}
+	if !m.TrainedOn("Fwd: where is my card today? Thank you") || !m.TrainedOn("cancel my key now") || m.TrainedOn("cancel my key") {
+		t.Error("a copy may add or lack a greeting or closing, and nothing else")
 	}
 }
