@@ -42,14 +42,13 @@ func (c *Calibration) consistent(labels int) bool {
 
 // Best returns the label with the highest score, other than None. Ties go to the first.
 func (c *Calibration) Best(scores []int64) int {
-	best := slices.Index(scores, slices.Max(scores))
-	if c.None == nil || best != *c.None {
-		return best
+	none, best, top := -1, 0, int64(math.MinInt64)
+	if c.None != nil {
+		none = *c.None
 	}
-	best = -1
 	for label, score := range scores {
-		if label != *c.None && (best < 0 || score > scores[best]) {
-			best = label
+		if score > top && label != none {
+			best, top = label, score
 		}
 	}
 	return best
@@ -73,8 +72,9 @@ func (c *Calibration) Confidence(scores []int64, label int, f Familiarity) (conf
 		return 0
 	}
 	var sum, none float64
+	single := c.Thresholds == nil
 	for other, score := range scores {
-		if other == label || !c.alsoGiven(other, score) { // a label that applies too is no rival
+		if single || other == label || !c.alsoGiven(other, score) { // a label that applies too is no rival
 			sum += odds(score)
 		}
 	}

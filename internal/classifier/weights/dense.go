@@ -39,28 +39,42 @@ func addDense(scores []int64, data []byte, rows []denseRow) {
 		for _, r := range some {
 			excess += int64(r.strength) * offset
 		}
-		for column := 0; column < len(scores); column += blockColumns {
-			even, odd := sumBlocks(data[column*weightSize:], some)
-			block := scores[column:][:blockColumns]
-			block[0] += int64(uint32(even)) - excess
-			block[1] += int64(uint32(odd)) - excess
-			block[2] += int64(even>>32) - excess
-			block[3] += int64(odd>>32) - excess
+		for column := 0; column < len(scores); column += 2 * blockColumns {
+			second := min(blockSize, (len(scores)-column-blockColumns)*weightSize) // 0 if there is none
+			sums := sumBlocks(data[column*weightSize:], uint32(second), some)
+			sums[0].addTo(scores[column:], excess)
+			if second > 0 {
+				sums[1].addTo(scores[column+blockColumns:], excess)
+			}
 		}
 	}
 }
 
-// sumBlocks returns the sums of four columns, 32 bits each. It adds the blocks whole, with the
-// columns carrying into each other, and their odd columns alone. The difference is the even ones.
+// blockSum holds the sums of four columns. Blocks are added whole, with the columns carrying
+// into each other, and their odd columns alone, 32 bits each. The difference is the even ones.
+type blockSum struct{ all, odd uint64 }
+
+func (s blockSum) addTo(scores []int64, excess int64) {
+	even, block := s.all-s.odd<<16, scores[:blockColumns]
+	block[0] += int64(uint32(even)) - excess
+	block[1] += int64(uint32(s.odd)) - excess
+	block[2] += int64(even>>32) - excess
+	block[3] += int64(s.odd>>32) - excess
+}
+
+// sumBlocks sums two blocks of each row in one pass: its first, and that second bytes on.
 //
 //go:noinline
-func sumBlocks(data []byte, rows []denseRow) (even, odd uint64) {
+func sumBlocks(data []byte, second uint32, rows []denseRow) [2]blockSum {
 	const alternate = 0x0000ffff0000ffff
-	var all uint64
+	var allA, oddA, allB, oddB uint64
 	for _, r := range rows {
-		block := le.Uint64(data[r.at : int(r.at)+blockSize])
-		all += block * uint64(r.strength)
-		odd += block >> 16 & alternate * uint64(r.strength)
+		both, strength := data[r.at:int(r.at)+blockSize+int(second)], uint64(r.strength)
+		a, b := le.Uint64(both), le.Uint64(both[len(both)-blockSize:])
+		allA += a * strength
+		oddA += a >> 16 & alternate * strength
+		allB += b * strength
+		oddB += b >> 16 & alternate * strength
 	}
-	return all - odd<<16, odd
+	return [2]blockSum{{allA, oddA}, {allB, oddB}}
 }

@@ -20,20 +20,22 @@ type Features struct {
 	strength int  // of that part
 	sentence sentence
 	trouble  trouble
+	prose    int // the number of terms that are Prose
+	pairs    int // the total strength of the Phrase terms
 }
 
 // Reading is what a text's layout and cues say, apart from any weights.
 type Reading struct {
 	// LateAlarms are the sender's sentences, after the opening, that report trouble as real and present.
 	LateAlarms []Span
-	Discounted bool // its trouble is denied, over, planned, a figure of speech, or about an everyday matter
+	Discounted bool // its trouble is denied, over, planned, only asked about, a figure of speech, an advert's or an everyday one
 	Formatted  bool // it has headings or code, as an issue does
 }
 
 // Read replaces the features with those of text. The lexicon of a format 1 model
 // has no roles, and such a model reads a text as one run of words.
 func (f *Features) Read(text string, lexicon *Lexicon) {
-	f.Words, f.Terms, f.sentence.first = f.Words[:0], f.Terms[:0], 0
+	f.Words, f.Terms, f.sentence.first, f.prose, f.pairs = f.Words[:0], f.Terms[:0], 0, 0, 0
 	f.Reading, f.trouble = Reading{LateAlarms: f.LateAlarms[:0]}, trouble{}
 	f.seen.reset(len(text))
 	if lexicon.roles == nil || strings.IndexByte(text, '\n') < 0 {
@@ -64,15 +66,18 @@ func (f *Features) readPassage(text string, p passage, strength int, lexicon *Le
 	for s.End = p.start; len(f.Words) < MaxWords && s.Next(); end = s.End {
 		at, gap := len(f.Words), text[end:s.Start]
 		if s.Break {
-			if clause, f.sentence.near = at, 0; strings.ContainsAny(gap, ".!?;\n") {
-				f.endSentence()
+			if clause, f.sentence.near = at, 0; endsSentence(gap) {
+				f.endSentence(isQuestion(gap))
 			}
 		}
 		spelling, plain := hash(s.Word()), s.Word()[0] > '9' && s.Word()[len(s.Word())-1] > '9'
 		stem := hash(words.Stem(s.Word()))
-		f.Words = append(f.Words, Token{Start: s.Start, End: s.End, Stem: stem, spelling: spelling, family: stem})
-		if f.add(Word, spelling, at, at) {
-			f.Terms[len(f.Terms)-1].Prose = plain && p.part.own() && (gap == "" || gap[len(gap)-1] <= ' ')
+		f.Words = append(f.Words, Token{})
+		w := &f.Words[at] // filled in place, as a term is
+		w.Start, w.End, w.Stem, w.spelling, w.family = s.Start, s.End, stem, spelling, stem
+		if f.add(Word, spelling, at, at) && plain && p.part.own() && (gap == "" || gap[len(gap)-1] <= ' ') {
+			f.Terms[len(f.Terms)-1].Prose = true
+			f.prose++
 		}
 		if at == clause {
 			f.add(Opening, stem, at, at)
@@ -93,12 +98,24 @@ func (f *Features) readPassage(text string, p passage, strength int, lexicon *Le
 	if n > 0 && n < MaxWords {
 		f.addMarks(text[end:p.end], n-1)
 	}
-	f.endSentence()
+	f.endSentence(n < MaxWords && isQuestion(text[end:p.end]))
 	if n > first && !p.part.own() {
 		f.strength, f.Formatted = FullStrength, f.Formatted || p.part == code
 		f.add(Layout, uint64(p.part), 0, 0)
 	}
 }
+
+func endsSentence(gap string) bool {
+	for i := range len(gap) {
+		switch gap[i] {
+		case '.', '!', '?', ';', '\n':
+			return true
+		}
+	}
+	return false
+}
+
+func isQuestion(gap string) bool { return gap != "" && gap[0] == '?' }
 
 // addMarks leaves out full stops, commas and apostrophes, which every text has.
 func (f *Features) addMarks(gap string, at int) {
@@ -126,6 +143,9 @@ func (f *Features) addFamilies(lexicon *Lexicon, clause, at int) {
 	var key uint64
 	for first := at; first >= clause && first > at-maxEntryWords; first-- {
 		key = join(key, f.Words[first].Stem)
+		if !lexicon.mayHave(key) {
+			continue
+		}
 		main := true
 		for families := lexicon.index.get(key); families != 0; families >>= 8 {
 			family := int(families & 0xff)
@@ -144,12 +164,12 @@ func (f *Features) addFamilies(lexicon *Lexicon, clause, at int) {
 }
 
 func (f *Features) addPairs(clause, at int) {
-	b := f.Words[at]
-	if at > clause {
-		f.add(Phrase, join(f.Words[at-1].Stem, b.Stem), at-1, at)
+	b := &f.Words[at]
+	if at > clause && f.add(Phrase, join(f.Words[at-1].Stem, b.Stem), at-1, at) {
+		f.pairs += int(f.Terms[len(f.Terms)-1].Strength)
 	}
 	for first := at - 1; first >= max(0, at-nearby) && at < paired; first-- {
-		a := f.Words[first]
+		a := &f.Words[first]
 		f.add(Near, a.Stem+b.Stem, first, at)
 		if first >= max(clause, at-familyNearby) && (a.family != a.Stem || b.family != b.Stem) {
 			f.add(FamilyPair, join(a.family, b.family), first, at)

@@ -19,6 +19,7 @@ type Lexicon struct {
 	members []uint32 // up to four families of each key, a byte each, the main one lowest
 	roles   []Role   // by family, which are numbered from 1
 	index   table
+	filter  [1 << 10]uint64 // a bit for each key, which answers for most absent ones
 }
 
 // NewLexicon takes each family's entries and role. An entry's first family is its main one.
@@ -62,11 +63,14 @@ func (l *Lexicon) buildIndex() {
 	l.index = newTable(len(l.keys))
 	for i, key := range l.keys {
 		l.index.put(key, uint64(l.members[i]))
+		l.filter[uint16(key)/64] |= 1 << (key % 64)
 	}
 }
 
+func (l *Lexicon) mayHave(key uint64) bool { return l.filter[uint16(key)/64]>>(key%64)&1 != 0 }
+
 // exact are the roles whose entries match only as they are spelt: "fixed" ends trouble, and "fix" does not.
-const exact = Setting | Ending
+const exact = Setting | Ending | Pitch
 
 func spellingKey(phrase []Token) uint64 {
 	key := uint64(exact)

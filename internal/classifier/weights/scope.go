@@ -17,6 +17,15 @@ const (
 	Idiom          // "come down": the words in it are no Alarm; "get it fixed": nor an Ending
 	System         // "server": something whose trouble is a ticket
 	Everyday       // "lunch": something whose trouble is not
+	Pitch          // "book a demo": the whole text is an advert
+	Premise        // "why is it down?": a question with it takes the trouble as real
+)
+
+// Cues that are not families, which are numbered below these.
+const (
+	asked = 256 + iota // "is your site down?"
+	everyday
+	advert
 )
 
 // cueReach is the number of words that a Negation or Tense covers.
@@ -92,7 +101,7 @@ type trouble struct {
 type Span struct{ Start, End int }
 
 // endSentence adds a term for each alarm with the cue that covers it, and starts a new sentence.
-func (f *Features) endSentence() {
+func (f *Features) endSentence(question bool) {
 	s, t, own, present := &f.sentence, &f.trouble, f.part.own(), false
 	switch {
 	case !own:
@@ -113,6 +122,8 @@ func (f *Features) endSentence() {
 			a.cue, a.firm = s.setting, true
 		case t.titleSetting != 0:
 			a.cue, a.firm = t.titleSetting, true
+		case question && s.roles&Premise == 0:
+			a.cue, a.firm = asked, true
 		}
 		switch present = present || a.cue == 0; {
 		case a.cue != 0 && (own && a.firm || t.discounted.family == 0):
@@ -121,7 +132,7 @@ func (f *Features) endSentence() {
 			t.real = a
 		}
 		f.add(Scope, uint64(a.cue), a.first, a.last)
-		f.add(Scope, uint64(a.family<<8|a.cue), a.first, a.last)
+		f.add(Scope, uint64(a.family<<16|a.cue), a.first, a.last)
 	}
 	if own {
 		t.roles |= s.roles
@@ -135,7 +146,6 @@ func (f *Features) endSentence() {
 // addGist adds what the alarms amount to. A sum of word weights cannot tell that
 // one "resolved" undoes five words for trouble, so this is one term for the whole text.
 func (f *Features) addGist() {
-	const everyday = 1 << 8 // above any family
 	t := &f.trouble
 	f.strength = FullStrength
 	a := t.real
@@ -145,7 +155,12 @@ func (f *Features) addGist() {
 	if f.Discounted = a.firm; a.cue != 0 {
 		f.add(Gist, uint64(a.cue), a.first, a.last)
 	}
-	if a.family != 0 && t.roles&(System|Everyday) == Everyday {
+	switch {
+	case a.family == 0:
+	case t.roles&Pitch != 0:
+		f.Discounted = true
+		f.add(Gist, advert, a.first, a.last)
+	case t.roles&(System|Everyday) == Everyday:
 		f.Discounted = true
 		f.add(Gist, everyday, a.first, a.last)
 	}

@@ -114,35 +114,35 @@ func addCells(scores []int64, cells []byte, strength int64) {
 const basePairs = 8 * FullStrength
 
 func (w *Weights) find(text string, ws *Workspace) {
-	ws.features.Read(text, w.Lexicon)
-	ws.found, ws.Known = ws.found[:0], false
-	terms := ws.features.Terms
+	f := &ws.features
+	f.Read(text, w.Lexicon)
+	terms := f.Terms
+	ws.found = ws.found[:0]
 	ws.rows = slices.Grow(ws.rows[:0], len(terms))[:len(terms)]
 	ws.warm = w.Rows.begin(terms, ws.rows)
-	total, prose, unknown := int64(BaseMass), 1, 0 // the extra word keeps one unknown name from deciding a short text
-	pairs, knownPairs := basePairs, basePairs
-	for i := range terms {
+	var known [16]int // the strength of the terms with a row, by kind; a test of the kind would stall the processor
+	total, unknownWords := int64(BaseMass), 0
+	for i, first := range ws.rows {
 		t := &terms[i]
-		mass, before := int64(w.Unknown[t.Kind]), len(ws.found)
-		if r := w.Rows.finish(t.Key, ws.rows[i]); r != 0 {
-			ws.found, mass = append(ws.found, found{r, i}), w.Rows.mass(r)
-		} else if t.Kind == Word && !w.findParts(text, ws, i) && t.Prose {
-			unknown++
+		squared := int64(t.Strength) * int64(t.Strength)
+		if r := w.Rows.finish(t.Key, first); r != 0 {
+			ws.found = append(ws.found, found{r, i})
+			known[t.Kind%16] += int(t.Strength)
+			total += w.Rows.mass(r) * squared
+			continue
 		}
-		if t.Kind == Phrase {
-			pairs += int(t.Strength)
-			if len(ws.found) > before {
-				knownPairs += int(t.Strength)
+		if total += int64(w.Unknown[t.Kind]) * squared; t.Kind == Word {
+			before := len(ws.found)
+			if !w.findParts(text, ws, i) && t.Prose {
+				unknownWords++
 			}
+			known[Word] += len(ws.found) - before
 		}
-		if t.Prose {
-			prose++
-		}
-		ws.Known = ws.Known || t.Kind != Mark && t.Kind != Layout && len(ws.found) > before
-		total += mass * int64(t.Strength) * int64(t.Strength)
 	}
-	ws.Coverage = float64(prose-unknown) / float64(prose)
-	ws.Phrasing = float64(knownPairs) / float64(pairs)
+	known[Mark], known[Layout] = 0, 0
+	ws.Known = known != [16]int{}
+	ws.Coverage = 1 - float64(unknownWords)/float64(f.prose+1) // the extra word keeps one unknown name from deciding a short text
+	ws.Phrasing = float64(known[Phrase]+basePairs) / float64(f.pairs+basePairs)
 	ws.length = int64(math.Sqrt(float64(total)))
 }
 
