@@ -86,7 +86,7 @@ func (f *Features) readPassage(text string, p passage, strength int, lexicon *Le
 			f.addMarks(gap, at)
 		}
 		f.addFamilies(lexicon, clause, at)
-		f.addPairs(clause, at)
+		f.addPairs(clause, at, lexicon.roles == nil)
 		if p.part == title {
 			f.add(Title, f.Words[at].family, at, at)
 			if at == clause { // "Add …", "How …"
@@ -163,17 +163,25 @@ func (f *Features) addFamilies(lexicon *Lexicon, clause, at int) {
 	}
 }
 
-func (f *Features) addPairs(clause, at int) {
+func (f *Features) addPairs(clause, at int, format1 bool) {
 	b := &f.Words[at]
 	if at > clause && f.add(Phrase, join(f.Words[at-1].Stem, b.Stem), at-1, at) {
 		f.pairs += int(f.Terms[len(f.Terms)-1].Strength)
 	}
-	for first := at - 1; first >= max(0, at-nearby) && at < paired; first-- {
+	if at >= paired {
+		return
+	}
+	for first := at - 1; first >= max(0, at-nearby); first-- {
 		a := &f.Words[first]
-		f.add(Near, a.Stem+b.Stem, first, at)
-		if first >= max(clause, at-familyNearby) && (a.family != a.Stem || b.family != b.Stem) {
+		if format1 || first < at-1 { // neighbours are a Phrase already
+			f.add(Near, a.Stem+b.Stem, first, at)
+		}
+		if first >= clause && (a.family != a.Stem || b.family != b.Stem) {
 			f.add(FamilyPair, join(a.family, b.family), first, at)
 		}
+	}
+	if first := at - nearby - 1; format1 && first >= 0 { // it reaches one word further
+		f.add(Near, f.Words[first].Stem+b.Stem, first, at)
 	}
 }
 

@@ -30,11 +30,10 @@ const FullStrength = 16
 
 // Distances, in words.
 const (
-	nearby       = 4   // the reach of a Near pair
-	familyNearby = 3   // the reach of a FamilyPair
-	opening      = 8   // a sentence that starts after this many words is late
-	lead         = 48  // strength fades from here
-	paired       = 128 // from here, only neighbours make pairs
+	nearby  = 3   // the reach of a Near pair or a FamilyPair
+	opening = 8   // a sentence that starts after this many words is late
+	lead    = 48  // strength fades from here
+	paired  = 128 // from here, only neighbours make pairs
 )
 
 // Term is one piece of evidence in a text.
