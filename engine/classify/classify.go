@@ -56,7 +56,7 @@ type prediction struct {
 }
 
 func (m *Model) predict(text string, v vector.Vector, ws *weights.Workspace) prediction {
-	return m.checkEmergency(m.predictWhole(text, v, ws), ws)
+	return m.secondLook(m.predictWhole(text, v, ws), ws)
 }
 
 func (m *Model) predictWhole(text string, v vector.Vector, ws *weights.Workspace) prediction {

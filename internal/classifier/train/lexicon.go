@@ -16,7 +16,7 @@ func lexicon() (*weights.Lexicon, error) {
 		"alarm": weights.Alarm, "negation": weights.Negation, "tense": weights.Tense, "condition": weights.Condition,
 		"setting": weights.Setting, "ongoing": weights.Ongoing, "boundary": weights.Boundary,
 		"ending": weights.Ending, "idiom": weights.Idiom, "system": weights.System, "everyday": weights.Everyday,
-		"pitch": weights.Pitch, "premise": weights.Premise,
+		"pitch": weights.Pitch, "premise": weights.Premise, "stake": weights.Stake,
 	}
 	var families [][]string
 	var roles []weights.Role

@@ -26,9 +26,11 @@ type Features struct {
 
 // Reading is what a text's layout and cues say, apart from any weights.
 type Reading struct {
-	// LateAlarms are the sender's sentences, after the opening, that report trouble as real and present.
+	Sentences []Span // the sender's own
+	// LateAlarms are those, after the opening, that report trouble as real and present.
 	LateAlarms []Span
 	Discounted bool // its trouble is denied, over, planned, only asked about, a figure of speech, an advert's or an everyday one
+	AtStake    bool // it has words of a buyer or a lawyer
 	Formatted  bool // it has headings or code, as an issue does
 }
 
@@ -36,7 +38,7 @@ type Reading struct {
 // has no roles, and such a model reads a text as one run of words.
 func (f *Features) Read(text string, lexicon *Lexicon) {
 	f.Words, f.Terms, f.sentence.first, f.prose, f.pairs = f.Words[:0], f.Terms[:0], 0, 0, 0
-	f.Reading, f.trouble = Reading{LateAlarms: f.LateAlarms[:0]}, trouble{}
+	f.Reading, f.trouble = Reading{Sentences: f.Sentences[:0], LateAlarms: f.LateAlarms[:0]}, trouble{}
 	f.seen.reset(len(text))
 	if lexicon.roles == nil || strings.IndexByte(text, '\n') < 0 {
 		f.readPassage(text, passage{0, len(text), body}, FullStrength, lexicon)

@@ -19,6 +19,7 @@ const (
 	Everyday       // "lunch": something whose trouble is not
 	Pitch          // "book a demo": the whole text is an advert
 	Premise        // "why is it down?": a question with it takes the trouble as real
+	Stake          // "500 seats", "subpoena": the text would be costly to lose
 )
 
 // Cues that are not families, which are numbered below these.
@@ -134,11 +135,12 @@ func (f *Features) endSentence(question bool) {
 		f.add(Scope, uint64(a.cue), a.first, a.last)
 		f.add(Scope, uint64(a.family<<16|a.cue), a.first, a.last)
 	}
-	if own {
+	if own && s.first < len(f.Words) {
 		t.roles |= s.roles
-	}
-	if present && own && s.first >= opening {
-		f.LateAlarms = append(f.LateAlarms, Span{f.Words[s.first].Start, f.Words[len(f.Words)-1].End})
+		span := Span{f.Words[s.first].Start, f.Words[len(f.Words)-1].End}
+		if f.Sentences = append(f.Sentences, span); present && s.first >= opening {
+			f.LateAlarms = append(f.LateAlarms, span)
+		}
 	}
 	*s = sentence{first: len(f.Words), alarms: s.alarms[:0]}
 }
@@ -147,7 +149,7 @@ func (f *Features) endSentence(question bool) {
 // one "resolved" undoes five words for trouble, so this is one term for the whole text.
 func (f *Features) addGist() {
 	t := &f.trouble
-	f.strength = FullStrength
+	f.strength, f.AtStake = FullStrength, t.roles&Stake != 0
 	a := t.real
 	if a.family == 0 {
 		a = t.discounted
