@@ -102,13 +102,13 @@ func (d *Decider) decide(item ingest.Item, reply serverReply) *Decision {
 	} else if out.Fallback != "" {
 		doubts = append(doubts, "the provider failed, so the built-in classifier answered")
 	}
-	if out.OutOfScope {
-		doubts = append(doubts, "it seems to fit none of the categories")
-	}
 	if item.Unreadable != "" {
 		doubts = append(doubts, "the mail could not be read, because "+item.Unreadable)
 	}
 	out.route(d.Rules, policy.Ticket{Text: content, Confidence: out.Confidence, HumanWhy: strings.Join(doubts, "; ")})
+	if out.OutOfScope && out.NeedsHuman { // its low confidence calls the human, by the rules, as it does in the gate
+		out.HumanWhy = "it seems to fit none of the categories; " + out.HumanWhy
+	}
 	out.LatencyMS = (reply.took + time.Since(began)).Seconds() * 1000
 	if reply.answer == nil {
 		out.Evidence, out.Nearest = d.Model.ExplainPrediction(out.Text(), reply.vector)
