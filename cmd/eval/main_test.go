@@ -7,5 +7,5 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"evalgate": main, "program": program, "agent": agent, "lookup": lookup})
+	testscript.Main(m, map[string]func(){"evalgate": main, "program": program, "agent": agent, "lookup": lookup, "grader": grader})
 }

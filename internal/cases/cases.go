@@ -4,6 +4,7 @@ package cases
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -38,6 +39,8 @@ type Options struct {
 	NeedFields int      // how many of them, from the first, the file must have
 	NeedText   bool
 	NeedLabel  bool // the file must have the column; a case may still leave it empty
+	NoLabel    bool // a column of labels is not read
+	Record     bool // keep all of each record, in Case.Record
 	// Training also reads a tracker's export: `labels` may hold the label, which may be a LabelList, and `number` the id.
 	Training bool
 	// LabelSets is for a multi-label model: `labels` may hold the label, which becomes a set, as JoinLabels writes it.
@@ -53,6 +56,7 @@ type Case struct {
 	Urgency     string
 	Requester   string
 	Answer      string
+	Record      string            // as a JSON object
 	Fields      map[string]string // those of Options.Fields that are not empty
 	MaxPriority int               // 0 if none
 	Critical    bool
@@ -137,6 +141,9 @@ func (o Options) spec() datafile.Spec {
 		fieldMust:        field("", false, "must"),
 		fieldNever:       field("", false, "never"),
 	}}
+	if o.NoLabel {
+		spec.Fields[fieldLabel] = datafile.Field{}
+	}
 	for i, name := range o.Fields {
 		spec.Fields = append(spec.Fields, datafile.Field{Names: []string{name, "metadata." + name}, Required: i < o.NeedFields})
 	}
@@ -150,6 +157,9 @@ func Read(path string, o Options) iter.Seq2[Case, error] {
 			var c Case
 			if err == nil {
 				c, err = o.fromRow(row.Values, diag.Place{File: path, Line: row.Line})
+			}
+			if err == nil && o.Record {
+				c.Record = row.Object()
 			}
 			if !yield(c, err) {
 				return
@@ -193,6 +203,10 @@ func (o Options) fromRow(v []string, at diag.Place) (Case, error) {
 	case o.LabelSets && c.Label != "":
 		c.Label = JoinLabels(SplitLabels(c.Label))
 		return c, nil
+	}
+	if names, isSet := LabelSet(c.Label); isSet {
+		c.Label = JoinLabels(names)
+		return c, CheckLabel(slices.MaxFunc(append(names, ""), func(a, b string) int { return len(a) - len(b) }), at)
 	}
 	return c, CheckLabel(c.Label, at)
 }

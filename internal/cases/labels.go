@@ -66,3 +66,19 @@ func JoinLabels(names []string) string {
 	_ = encoder.Encode(slices.CompactFunc(sorted, func(a, b string) bool { return text.Fold(a) == text.Fold(b) })) // strings always encode
 	return strings.TrimSpace(list.String())
 }
+
+// LabelSet reads a label or an answer that is a list, which stands for a set.
+func LabelSet(label string) (names []string, isSet bool) {
+	if label == "" || label[0] != '[' {
+		return nil, false
+	}
+	return LabelList(label)
+}
+
+// AsSet spells a list as JoinLabels does, and leaves any other label as it is.
+func AsSet(label string) string {
+	if names, isSet := LabelSet(label); isSet {
+		return JoinLabels(names)
+	}
+	return label
+}

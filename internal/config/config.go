@@ -50,6 +50,7 @@ func Load(path string, checks ...func(*Suite) error) (*Config, error) {
 		}
 		names[s.Name] = s.Place.Line
 		s.Dir = filepath.Dir(path)
+		s.placeGraders()
 		s.Relabel, s.Prices = cmp.Or(s.Gate.Relabel, s.Relabel, c.Relabel), cmp.Or(s.Prices, c.Prices)
 		s.Subject = cmp.Or(s.Subject, &Subject{Place: s.Place})
 		if other, taken := recordings[s.RecordingsDir()]; taken && s.Subject.ModelCalls != nil {

@@ -104,7 +104,7 @@ func (s *Subject) validate(suite *Suite) error {
 		return s.Place.Errorf("`%s` needs a `model`", kinds[0])
 	case suite.Inputs != nil && len(s.Command) == 0 && s.Hosted() == nil:
 		return suite.Place.Errorf("`inputs` needs a `command` or a hosted subject, and this subject is `%s`; remove it", kinds[0])
-	case suite.Cache != "" && !suite.canCache():
+	case suite.Cache != "" && !suite.canCache() && len(suite.GradingModels()) == 0:
 		return suite.Place.Errorf("`cache` needs a hosted subject, a trained `model`, or a `command` with `inputs`; add one, or remove `cache`")
 	}
 	return s.validateCommand()

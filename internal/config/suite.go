@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"os"
 	"slices"
 
 	"github.com/evalgate/evalgate/internal/agent/check"
@@ -21,6 +20,8 @@ type Suite struct {
 	Relabel     Relabel     `yaml:"relabel"` // after Load, whichever of the gate, the suite and the file says
 	Prices      *price.Spec `yaml:"prices"`  // after Load, the file's if the suite has none
 	RequiresEnv []string    `yaml:"requires_env"`
+	Graders     Graders     `yaml:"graders"`
+	Judge       *Model      `yaml:"judge"` // decides a workflow's prose assertions, and is the default model of `judge` graders
 
 	Cases    Paths         `yaml:"cases"`
 	Columns  cases.Columns `yaml:"columns"`
@@ -79,7 +80,7 @@ func (s *Suite) NeedsLabels(compared bool) bool {
 	if s.Labelled != nil {
 		return *s.Labelled
 	}
-	return len(s.Cases) > 0 && (!compared || s.RulesName() == "")
+	return len(s.Cases) > 0 && s.Graders == nil && (!compared || s.RulesName() == "")
 }
 
 // DefaultCacheDir holds cached answers and vectors.
@@ -113,13 +114,12 @@ func (s *Suite) SecretVariables() []string {
 	if s.Subject.Builtin != nil {
 		names = append(names, s.Subject.Builtin.Embeddings.APIKeyEnv)
 	}
+	for _, m := range s.GradingModels() {
+		_, spec := m.Spec()
+		names = append(names, spec.APIKeyEnv)
+	}
 	return names
 }
 
 // Scripts lists the words of the command that are files, as its script is.
-func (s *Suite) Scripts() []string {
-	return slices.DeleteFunc(slices.Clone(s.Subject.Command), func(arg string) bool {
-		info, err := os.Stat(Resolve(s.Dir, arg))
-		return err != nil || !info.Mode().IsRegular()
-	})
-}
+func (s *Suite) Scripts() []string { return filesAmong(s.Subject.Command, s.Dir) }

@@ -28,6 +28,7 @@ func (s *Suite) validate() error {
 	if s.Name == "" {
 		errs.Add(s.Place.Errorf("this suite has no `name`; give it one"))
 	}
+	errs.Add(s.validateGraders())
 	if s.Format.Set() && len(s.Transcripts) == 0 {
 		errs.Add(s.Format.Place.Errorf("`format` is only valid with `transcripts`; remove it"))
 	}
@@ -40,7 +41,7 @@ func (s *Suite) validate() error {
 		errs.Add(s.validateScenarios())
 	case len(s.Transcripts) > 0:
 		for _, name := range written(key{"columns", s.Columns != cases.Columns{}}, key{"labelled", s.Labelled != nil}, key{"slices", s.Slices != nil},
-			key{"subject", s.Subject != nil}, key{"rules", s.Rules != ""}, key{"cache", s.Cache != ""}) {
+			key{"subject", s.Subject != nil}, key{"rules", s.Rules != ""}, key{"cache", s.Cache != "" && len(s.GradingModels()) == 0}) {
 			errs.Add(s.Place.Errorf("`%s` is only valid with `cases`, and this suite has `transcripts`; remove it", name))
 		}
 		if s.Trials.Set() && s.Trials.Value < 1 {
@@ -75,7 +76,7 @@ const maxTrials = 100
 func (s *Suite) validateScenarios() error {
 	var errs diag.List
 	for _, name := range written(key{"columns", s.Columns != cases.Columns{}}, key{"labelled", s.Labelled != nil}, key{"slices", s.Slices != nil}, key{"rules", s.Rules != ""},
-		key{"inputs", s.Inputs != nil}, key{"cache", s.Cache != ""}, key{"task", s.Task != ""}, key{"replay", s.Replay != nil},
+		key{"inputs", s.Inputs != nil}, key{"cache", s.Cache != "" && len(s.GradingModels()) == 0}, key{"task", s.Task != ""}, key{"replay", s.Replay != nil},
 		key{"batch", s.Subject != nil && s.Subject.Batch.Set()}) {
 		errs.Add(s.Place.Errorf("`%s` is not valid in a suite that runs `scenarios`; remove it", name))
 	}

@@ -1,8 +1,10 @@
 package datafile
 
 import (
+	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -52,4 +54,23 @@ func parseAt(file string, line int, source string) (yamlfile.Node, error) {
 		}
 	}
 	return root, nil
+}
+
+// Object returns the whole record as a JSON object. A sheet's cells are texts.
+func (r *Row) Object() string {
+	if r.JSON != "" {
+		return r.JSON
+	}
+	var whole any
+	if r.yaml.Node != nil {
+		whole = r.yaml.JSON()
+	} else {
+		cells := map[string]string{}
+		for i, cell := range r.Cells[:min(len(r.Cells), len(r.Header))] {
+			cells[strings.TrimSpace(r.Header[i])] = clean(cell)
+		}
+		whole = cells
+	}
+	encoded, _ := json.Marshal(whole) // it holds only what JSON can
+	return string(encoded)
 }

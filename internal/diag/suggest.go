@@ -10,7 +10,7 @@ import (
 // Suggest returns the tail of a message about an unknown word: the nearest
 // valid one if the word looks like a slip, else the valid ones.
 func Suggest(word string, valid []string) string {
-	const longest, listed = 200, 25
+	const longest, listed = 200, 30
 	best, least := "", 2+len(word)/8
 	if len(word) <= longest {
 		for _, v := range valid {

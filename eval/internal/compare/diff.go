@@ -4,6 +4,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/evalgate/evalgate/eval/internal/grade"
@@ -20,6 +21,9 @@ type Options struct {
 	Varies   bool
 	Recorded bool // the texts are recorded prompts
 	Rescore  bool // score the baseline's answers against the new labels
+	// Regraded names the baseline's graders that were edited or removed. Suites sets it.
+	Regraded []string
+	graders  []string // of either side
 }
 
 // Diff is how a suite differs from its baseline.
@@ -42,6 +46,8 @@ type Diff struct {
 
 	// Changes to the tests.
 	Removed, Relabelled, Unlabelled, Reworded, Eased, Reexpected, Resliced Group
+	// Refielded cases have another expected field, and Unscored ones have lost a grader's score.
+	Refielded, Unscored Group
 	// Trained lists the cases that have become training data.
 	Trained Group
 
@@ -74,6 +80,10 @@ func (d *Diff) movesOf(score string) *moves {
 
 // Suites compares two suites of one kind.
 func Suites(base, head *result.Suite, o Options) *Diff {
+	o.Regraded = regraded(base, head)
+	for _, g := range slices.Concat(base.Graders, head.Graders) {
+		o.graders = append(o.graders, sample.Without([]string{g.Name}, o.graders)...)
+	}
 	d := Tests(base.Samples, head.Samples, o)
 	d.Base, d.moves = base, map[string]*moves{}
 	var before, after metric.Set
@@ -133,6 +143,9 @@ func (d *Diff) trials(task int) (was, now sample.Trials) {
 		return nil, now
 	}
 	was = d.base.At(int(d.partner[task]))
+	if d.graders != nil {
+		was, now = d.alikeScores(was, now)
+	}
 	if c := now[0].Case; !c.ExpectsAs(was[0].Case) {
 		was = edited(was, func(s *sample.Sample) { s.Case = c; grade.Again(c, s.Output) })
 	}
@@ -160,8 +173,19 @@ func edited(trials sample.Trials, edit func(*sample.Sample)) sample.Trials {
 	return copies
 }
 
+const rounding = 1e-9
+
 // flips is the least that a score must have lost, or gained, in a task's trials to give these totals.
 func flips(was, now sample.Trials, score string) (lost, gained float64) {
+	if sample.IsGraders(score) {
+		before, _ := was.Mean(score)
+		after, _ := now.Mean(score)
+		change := (after - before) * float64(min(len(was), len(now)))
+		if math.Abs(change) < rounding {
+			return 0, 0
+		}
+		return max(0, -change), max(0, change)
+	}
 	before, scored := was.Sum(score)
 	after, kept := now.Sum(score)
 	if !scored || !kept && score == sample.Reward {
@@ -169,7 +193,6 @@ func flips(was, now sample.Trials, score string) (lost, gained float64) {
 	}
 	moreHits := after - before
 	moreMisses := float64(len(now)-len(was)) - moreHits
-	const rounding = 1e-9
 	if lost, gained = min(-moreHits, moreMisses), min(moreHits, -moreMisses); lost < rounding && gained < rounding {
 		return 0, 0
 	}
@@ -195,7 +218,10 @@ func (d *Diff) addMoves(was, now sample.Trials, counted int) {
 		if len(was) > 1 || len(now) > 1 {
 			item.Detail = fmt.Sprintf("%.3g/%d → %.3g/%d: %s", before, len(was), after, len(now), why)
 		}
-		if score.Name == sample.Reward {
+		if sample.IsGraders(score.Name) {
+			move := scoreMove(was, now, score.Name)
+			item.Detail, why = move+": "+why, move
+		} else if score.Name == sample.Reward {
 			item.Detail, why = fmt.Sprintf("reward %.3g → %.3g", before/float64(len(was)), after/float64(len(now))), ""
 		} else if worst.Run != nil {
 			why = worst.Run.Failed // what the check found may differ on every run

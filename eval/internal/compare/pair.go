@@ -35,6 +35,7 @@ const (
 
 type key struct {
 	id, text, hash, label, requester, got string
+	expected                              sample.Expected
 	maxPriority                           uint8
 	critical                              bool
 }
@@ -51,7 +52,7 @@ func (b by) key(s *sample.Sample) (k key, has bool) {
 		}
 	}
 	if b&(byLabel|byAll) != 0 {
-		k.label = text.Fold(s.Label)
+		k.label, k.expected = text.Fold(s.Label), s.Expected
 	}
 	if b&byAll != 0 {
 		k.requester, k.got, k.maxPriority, k.critical = s.Requester, s.Got, s.MaxPriority, s.Critical
@@ -72,7 +73,7 @@ func pair(base, head *sample.Store) *pairing {
 	// Most cases have not moved, and need no look-up.
 	for i := range min(p.base.Len(), p.head.Len()) {
 		was, now := p.base.At(i)[0], p.head.At(i)[0]
-		if was.ID == now.ID && was.Text == now.Text && was.Hash == now.Hash && was.Label == now.Label && (now.ID != "" || was.Got == now.Got && was.Critical == now.Critical) {
+		if was.ID == now.ID && was.Text == now.Text && was.Hash == now.Hash && was.Label == now.Label && was.Expected == now.Expected && (now.ID != "" || was.Got == now.Got && was.Critical == now.Critical) {
 			p.join(i, i)
 		}
 	}

@@ -22,6 +22,11 @@ func Restore(samples, stored *sample.Store) (differing int) {
 		}
 		restored := *now.Output
 		restored.Got, restored.Decision, restored.Confidence, restored.Why, restored.Scores = was.Got, was.Decision, was.Confidence, "", slices.Clone(now.Scores)
+		for i, score := range restored.Scores {
+			if old, had := was.Score(score.Name); had && !slices.ContainsFunc(keys(now.Expected), func(key string) bool { return was.Expected.Get(key) != now.Expected.Get(key) }) {
+				restored.Scores[i] = old
+			}
+		}
 		grade.Again(now.Case, &restored)
 		now.Output = &restored
 		differing++
@@ -43,7 +48,14 @@ func Beyond(s, other *sample.Store) *sample.Store {
 }
 
 func stricter(c, than *sample.Case) bool {
-	return c.Label != "" && than.Label == "" || eased(c, than) != ""
+	return c.Label != "" && than.Label == "" || eased(c, than) != "" || len(sample.Without(keys(c.Expected), keys(than.Expected))) > 0
+}
+
+func keys(e sample.Expected) (all []string) {
+	for key := range e.All {
+		all = append(all, key)
+	}
+	return all
 }
 
 // Unbaselined lists the critical cases, and those with `must` or `never`, that fail now and

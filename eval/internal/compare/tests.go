@@ -108,6 +108,9 @@ func (d *Diff) sameTest(base, head sample.Trials) bool {
 			break
 		}
 	}
+	if d.graders != nil || was.Expected != now.Expected {
+		d.sameGrading(base, head)
+	}
 	if was.Slices != now.Slices {
 		if moved := was.Slices.Moved(now.Slices); moved != "" {
 			d.Resliced.addCase(now, moved)

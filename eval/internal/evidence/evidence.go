@@ -4,6 +4,7 @@ package evidence
 
 import (
 	"cmp"
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -100,6 +101,9 @@ func (p picker) labels() (cells int) {
 				s.PerLabel[i].F1Change = &change
 			}
 		}
+		if s.Confusion == nil {
+			continue
+		}
 		for _, count := range s.Confusion[i] {
 			cells += min(count, 1)
 		}
@@ -119,7 +123,7 @@ func (p picker) missed(score sample.Score) bool {
 }
 
 func (p picker) fails(s *sample.Sample) bool {
-	return s.Error != "" || slices.ContainsFunc(s.Scores, p.missed)
+	return s.Error != "" || s.GraderError() != "" || slices.ContainsFunc(s.Scores, p.missed)
 }
 
 func (p picker) standing(task int) (change result.Change, was sample.Trials) {
@@ -147,10 +151,9 @@ func (p picker) rank(task int, trials sample.Trials) int {
 		if p.fails(s) {
 			failed++
 		}
+		totals.FailedRuns += count(s.Run != nil && !s.Passed())
 	}
-	if totals.Failing += min(failed, 1); trials[0].Run != nil {
-		totals.FailedRuns += failed
-	}
+	totals.Failing += min(failed, 1)
 	critical := count(trials[0].Critical) // which ranks one higher
 	change, _ := p.standing(task)
 	if change == result.Changed && trials[0].Run != nil {
@@ -206,10 +209,12 @@ func (p picker) example(task int) result.Example {
 	if score, _ := s.Score(sample.Priority); p.missed(score) && s.Decision != nil {
 		e.MaxPriority, e.Priority = int(s.MaxPriority), s.Decision.Priority
 	}
-	var why []string
+	why := []string{s.GraderError()}
 	for _, score := range s.Scores {
 		switch {
 		case !p.missed(score) || s.Error != "":
+		case sample.IsGraders(score.Name):
+			why = append(why, fmt.Sprintf("%s %.2g: %s", score.Name, score.Value, score.Why))
 		case score.Name == sample.Label && s.Why == "" && p.suite.Explain != nil:
 			why = append(why, p.suite.Explain(s.Text))
 		case score.Name == sample.Label: // the example shows the labels, and needs only the subject's reason

@@ -32,6 +32,11 @@ func (p picker) listTasks(tasks []int) {
 	for _, i := range tasks {
 		now := p.tasks.At(i)
 		worst, why := now.Worst(sample.Checks)
+		for _, g := range p.suite.Graders {
+			if lowest, reason := now.Worst(g.Name); why == "" && reason != "" {
+				worst, why = lowest, g.Name+": "+reason
+			}
+		}
 		change, was := p.standing(i)
 		passes, _ := now.Sum(sample.Checks)
 		basePasses, _ := was.Sum(sample.Checks)

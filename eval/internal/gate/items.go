@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
@@ -20,14 +21,6 @@ func addItem(f *result.Finding, item result.Item) {
 	}
 }
 
-func (j *judge) listErrored(f *result.Finding) {
-	for s := range j.Suite.Samples.All {
-		if s.Error != "" {
-			addItem(f, result.Item{ID: s.Name(), Detail: s.Error, Place: s.Place()})
-		}
-	}
-}
-
 // listFailing names the tasks that pull a score's metrics under a floor, once.
 func (j *judge) listFailing(f *result.Finding, score string) {
 	if _, done := j.floorListings[score]; done {
@@ -41,7 +34,12 @@ func (j *judge) listFailing(f *result.Finding, score string) {
 				continue
 			}
 			worst, detail := trials.Worst(score)
-			if len(trials) > 1 {
+			if mean, _ := trials.Mean(score); sample.IsGraders(score) {
+				if detail == "" || worst.Error != "" && len(trials) == 1 {
+					continue
+				}
+				detail = fmt.Sprintf("%s %.2g: %s", score, mean, detail)
+			} else if len(trials) > 1 {
 				detail = fmt.Sprintf("%.3g of %s passed: %s", sum, text.Count(len(trials), "trial"), detail)
 			} else if worst.Error != "" {
 				continue // it is listed as an error
@@ -60,6 +58,9 @@ func (j *judge) concerned(m metric.Metric) func(*sample.Sample) bool {
 }
 
 func (j *judge) listConcerned(f *result.Finding, m metric.Metric) {
+	if strings.HasPrefix(m.Name, metric.Kappa) {
+		j.listSamples(f, func(s *sample.Sample) string { return s.Disagrees(m.Score) })
+	}
 	concerns := j.concerned(m)
 	for s := range j.Suite.Samples.All {
 		if score, _ := s.Score(m.Score); concerns != nil && score.Why != "" && concerns(s) {

@@ -61,7 +61,13 @@ func (j *judge) absolute(l suite.Limit) (crossed bool) {
 		if l.Value > 0 {
 			f.Message += ", and the gate allows " + limit
 		}
-		j.listErrored(&f)
+		j.listSamples(&f, func(s *sample.Sample) string { return s.Error })
+	case l.Metric.Name == metric.GraderErrors:
+		f.Kind, f.Message = result.Errored, j.Suite.Part(int(value))+" could not be graded"
+		if l.Value > 0 {
+			f.Message += ", and the gate allows " + limit
+		}
+		j.listSamples(&f, (*sample.Sample).GraderError)
 	case l.Metric.Name == metric.DecisionsChanged:
 		f.Message = fmt.Sprintf("the decision changes for %s, and the gate allows %s", text.Count(int(value), "ticket"), limit)
 		j.listRerouted(&f)
@@ -98,7 +104,7 @@ func (j *judge) absent(l suite.Limit) {
 	if i := slices.IndexFunc(j.Suite.Notes, func(note string) bool { return strings.HasPrefix(note, "The cost is unknown") }); i >= 0 && l.Metric.Unit == metric.Dollars {
 		advice = j.Suite.Notes[i]
 	}
-	if _, label, _ := strings.Cut(l.Metric.Name, "."); label != "" {
+	if _, label, _ := strings.Cut(l.Metric.Name, "."); label != "" && l.Metric.Concerns != nil {
 		advice = fmt.Sprintf("There is no label %q%s", label, diag.Suggest(label, j.Suite.Labels))
 	}
 	j.errs.Add(l.Place.Errorf("the gate limits `%s`, which the suite %q does not have: it needs %s. %s", l.Metric.Name, j.Suite.Name, l.Metric.Needs, advice))

@@ -50,6 +50,7 @@ func (e *edits) limits() {
 		i := slices.IndexFunc(now, func(l suite.Limit) bool { return l.Bound == was.Bound && l.Metric.Name == was.Metric.Name })
 		switch {
 		case was.Default && was.Metric.Name == metric.MeanReward && len(e.base.Transcripts) == 0: // there is no reward
+		case i < 0 && was.Default && !slices.ContainsFunc(e.head.Metrics(), func(m metric.Metric) bool { return m.Name == was.Metric.Name }): // its grader was removed
 		case i < 0 && was.Default:
 			defaults = append(defaults, was.Metric.Title)
 		case i < 0:

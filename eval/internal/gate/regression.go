@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/compare"
 	"github.com/evalgate/evalgate/eval/internal/metric"
@@ -99,13 +100,14 @@ func (j *judge) cause(m metric.Metric, before, after float64) string {
 
 // uncompared handles a limit on a metric that one side lacks on what both have.
 func (j *judge) uncompared(l suite.Limit) (crossed bool) {
-	name := l.Metric.Name
+	m, name := l.Metric, l.Metric.Name
 	_, had := j.Diff.Before[name]
 	isNew := j.Base != nil && !slices.ContainsFunc(j.Base.Limits(), func(b suite.Limit) bool { return b.Bound == l.Bound && b.Metric.Name == name })
 	switch {
 	case had:
 		j.add(result.Finding{Kind: result.Regression, Place: l.Place, Message: l.Metric.Title + " was measured in the baseline, and no longer is"}, name, "lost")
 		return true
+	case j.ungraded(m.Score):
 	case l.Default || isNew || j.Diff.Counts.Shared == 0 && j.Diff.Removed.Count > 0:
 	case j.Suite.OwnTimings && l.Metric.Unit == metric.Milliseconds:
 		j.errs.Add(l.Place.Errorf("the baseline has no %s, since a committed one leaves out evalgate's own timings; limit it under `max` instead", name))
@@ -131,6 +133,13 @@ func movement(m metric.Metric, before, after float64) string {
 // flips words a comparison: "79 cases broke, 24 were fixed".
 func flips(s *result.Suite) string {
 	c := s.Comparison
+	if s.MainMetric != "" {
+		lower := text.Count(c.Broke, s.Terms().Task)
+		if c.Broke == 0 {
+			lower = "no " + s.Terms().Task
+		}
+		return strings.TrimSuffix(fmt.Sprintf("%s scored lower on it, %s higher", lower, text.Grouped(c.Fixed)), ", 0 higher")
+	}
 	broke := text.Count(c.Broke, s.Terms().Task) + " broke"
 	if c.Broke == 0 {
 		broke = "no " + s.Terms().Task + " broke"

@@ -50,6 +50,9 @@ func Suite(in Input) ([]result.Finding, error) {
 			!slices.ContainsFunc(limits, func(l suite.Limit) bool { return l.Metric.Name == name }) {
 			continue
 		}
+		if name == metric.GraderErrors && s.Metrics[name] == 0 {
+			continue
+		}
 		row := result.Row{Metric: name, Value: s.Metrics[name]}
 		if before, after, compared := j.compared(name); compared {
 			row.Before, row.After = &before, &after

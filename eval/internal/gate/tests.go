@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -52,6 +53,10 @@ func TestChanges(cfg *suite.Suite, s *result.Suite, d *compare.Diff) []result.Fi
 	add(d.Reworded, "reworded", "")
 	add(d.Eased, "made less strict", "")
 	add(d.Reexpected, "recorded with other expected calls", "")
+	add(d.Refielded, "given another expected value", "")
+	if cfg.TooManyGraderErrors(cmp.Or(s.Samples, &sample.Store{})) == nil { // else the errors are listed
+		add(d.Unscored, "left without a score", "")
+	}
 	add(d.Trained, "put in the model's training data", "A model that has seen the test set passes it by memory. Train with `--test-set`, which leaves those cases out.")
 	if slices.ContainsFunc(cfg.Limits(), func(l suite.Limit) bool { return l.Metric.Name == metric.WorstSlice }) {
 		add(d.Resliced, "moved to another slice", "")
@@ -74,7 +79,7 @@ func unseenFalls(cfg *suite.Suite, s *result.Suite, d *compare.Diff) string {
 // AnswerField finds predictions that are now read from a field that may hold the expected label.
 func AnswerField(base, head *result.Suite) []result.Finding {
 	for _, field := range sample.Without(head.AnswerFields, base.AnswerFields) {
-		if len(base.AnswerFields) > 0 && (subject.MayBeTrueLabel(field) || head.Metrics[metric.Accuracy] == 1 && head.Comparison.Fixed > 0) {
+		if len(base.AnswerFields) > 0 && (subject.MayBeTrueLabel(field) || head.Graders != nil || head.Metrics[metric.Accuracy] == 1 && head.Comparison.Fixed > 0) {
 			return []result.Finding{Identify(result.Finding{Kind: result.TestChange, Suite: head.Name,
 				Message: fmt.Sprintf("the answers are now read from the field `%s`, not `%s`", field, base.AnswerFields[0]),
 				Hint:    "If that field holds the expected label, name the right one with `field`."}, "field", field)}
@@ -117,6 +122,11 @@ func WorseBaseline(cfg *suite.Suite, s *result.Suite, d *compare.Diff) []result.
 	f.Items = broke.Items
 	if decisive := slices.Concat(d.Critical.Items, d.Tasks.Items); len(decisive) > 0 {
 		reasons = append(reasons, "it now records a failure for "+decisive[0].ID)
+	}
+	for _, name := range d.Regraded {
+		if cfg.Graders.Find(name) != nil && !slices.ContainsFunc(s.Graders, func(g result.Grader) bool { return g.Name == name }) {
+			reasons, identity = append(reasons, "it no longer has "+name), append(identity, name)
+		}
 	}
 	for _, change := range TestChanges(cfg, &result.Suite{Name: s.Name, Kind: s.Kind}, d) {
 		reasons, identity = append(reasons, change.Message), append(identity, change.ID)

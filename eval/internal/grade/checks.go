@@ -25,6 +25,9 @@ type checks struct {
 	suite   *config.Suite
 	checker func() (compiled, error)
 	base    func() (compiled, error) // nil without a base
+	judge   func() (*judge, error)   // which is nil if prose stays unverified
+	// baseJudges and baseGrades say whether the base has a judge, and graders.
+	baseJudges, baseGrades bool
 }
 
 type compiled struct {
@@ -47,7 +50,9 @@ func newChecks(s, base *config.Suite) Grader {
 		return nil
 	}
 	c := &checks{suite: s, checker: sync.OnceValues(func() (compiled, error) { return compile(s) })}
+	c.judge = sync.OnceValues(func() (*judge, error) { return newProseJudge(s) })
 	if base != nil {
+		c.baseJudges, c.baseGrades = base.Judge != nil, base.Graders != nil
 		c.base = sync.OnceValues(func() (compiled, error) {
 			was, err := compile(base)
 			if now, headErr := c.checker(); err == nil && headErr == nil {
@@ -59,30 +64,55 @@ func newChecks(s, base *config.Suite) Grader {
 	return c
 }
 
-func (*checks) Scores() []string { return []string{sample.Checks, sample.Reward} }
+func (c *checks) Scores() []string {
+	if c.suite.Judge != nil {
+		return []string{sample.Checks, sample.Reward, sample.Graded, sample.Judged}
+	}
+	return []string{sample.Checks, sample.Reward}
+}
 
 func (c *checks) Terms() ([]check.Term, error) {
 	checker, err := c.checker()
 	if err != nil {
 		return nil, err
 	}
-	return checker.Terms(), nil
+	j, err := c.judge()
+	if j == nil {
+		return checker.Terms(), err
+	}
+	name, identity := j.model()
+	return append(checker.Terms(), check.Term{Name: "judge of prose assertions", Text: name, Value: identity, Place: c.suite.Place}), nil
 }
 
-func (c *checks) Grade(_ context.Context, attempts []sample.Attempt) error {
+// Close closes the judge's cache.
+func (c *checks) Close() error {
+	if j, _ := c.judge(); j != nil { // Terms has reported the error
+		return j.Close()
+	}
+	return nil
+}
+
+func (c *checks) Grade(ctx context.Context, attempts []sample.Attempt) error {
 	checker, err := c.checker()
 	if err != nil {
 		return err
 	}
 	var errs diag.List
 	for i := range attempts {
+		if a := &attempts[i]; a.Error == "" {
+			a.Verdict, err = checker.CheckAs(a.Transcript, scenarioID(a))
+			errs.Add(err)
+		}
+	}
+	if j, _ := c.judge(); j != nil && errs.Err() == nil {
+		errs.Add(j.decideAll(ctx, attempts))
+	}
+	for i := range attempts {
 		a := &attempts[i]
 		against := a.Error
 		if against == "" {
-			a.Verdict, err = checker.CheckAs(a.Transcript, scenarioID(a))
-			errs.Add(err)
 			against = countChecks(a)
-			a.Run.Excused = against != "" && c.passesBase(a)
+			a.Run.Excused = against != "" && c.passesBase(ctx, a)
 		} else if partial, err := checker.CheckAs(a.Transcript, scenarioID(a)); err == nil {
 			countErrored(a.Run, partial)
 		}
@@ -135,13 +165,13 @@ func countChecks(a *sample.Attempt) (against string) {
 			against = run.Failed + ": " + c.Actual
 		}
 	}
-	if run.Decided == 0 {
+	if run.Decided == 0 && len(a.Scores) == 0 && a.GraderError() == "" {
 		run.Failed = "nothing in this run could be checked"
 	}
 	return cmp.Or(against, run.Failed)
 }
 
-func (c *checks) passesBase(a *sample.Attempt) bool {
+func (c *checks) passesBase(ctx context.Context, a *sample.Attempt) bool {
 	if c.base == nil {
 		return false
 	}
@@ -150,14 +180,20 @@ func (c *checks) passesBase(a *sample.Attempt) bool {
 		return false
 	}
 	verdict, err := checker.CheckAs(a.Transcript, checker.formerIDs[scenarioID(a)])
+	if j, _ := c.judge(); j != nil && c.baseJudges && err == nil {
+		uncharged := &sample.Attempt{Transcript: a.Transcript}
+		if _, err = j.decideProse(ctx, uncharged, &verdict); uncharged.GraderError() != "" {
+			return false
+		}
+	}
 	has := func(status check.Status) bool {
 		return slices.ContainsFunc(verdict.Checks, func(c check.Check) bool { return c.Status == status })
 	}
-	return err == nil && has(check.Passed) && !has(check.Failed)
+	return err == nil && (has(check.Passed) || c.baseGrades && len(a.Scores) > 0) && !has(check.Failed)
 }
 
 func (c *checks) Finish(r *result.Suite) error {
-	if !r.Samples.Any(func(s *sample.Sample) bool { return s.Run.Decided > 0 }) {
+	if !r.Samples.Any(func(s *sample.Sample) bool { return s.Run.Decided > 0 || s.Passed() }) {
 		if s := r.Samples.Find(func(s *sample.Sample) bool { return s.Error != "" }); s != nil {
 			return s.Place().Errorf("no run of the suite %q could be checked: %s", r.Name, s.Error)
 		}

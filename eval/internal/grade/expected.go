@@ -88,7 +88,7 @@ func (expected) Finish(r *result.Suite) error {
 	if trained > 0 {
 		r.Notef("The model was trained on %s, so its accuracy here overstates what it will do on new tickets.", r.Part(trained))
 	}
-	if unlabelled > 0 {
+	if unlabelled > 0 && len(r.Graders) == 0 {
 		r.Notef("There is no label on %s: only the routing is compared there.", r.Part(unlabelled))
 	}
 	if limited > 0 && !routed {

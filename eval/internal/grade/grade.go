@@ -10,7 +10,7 @@ import (
 	"github.com/evalgate/evalgate/internal/config"
 )
 
-// Grader scores attempts. It is safe for concurrent use.
+// Grader scores attempts. It is safe for concurrent use, and is closed after an evaluation if it is an io.Closer.
 type Grader interface {
 	// Scores names the scores that it gives. It opens no file.
 	Scores() []string
@@ -26,9 +26,12 @@ type Grader interface {
 // base is the suite as the base commit has it, or nil.
 var registry = []func(s, base *config.Suite) Grader{newExpected, newActions, newChecks}
 
-// For returns the graders of a suite.
+// For returns the graders of a suite: first those of `graders`, in order.
 func For(s, base *config.Suite) []Grader {
 	var graders []Grader
+	for _, g := range s.Graders {
+		graders = append(graders, newNamed(g, s))
+	}
 	for _, construct := range registry {
 		if g := construct(s, base); g != nil {
 			graders = append(graders, g)

@@ -21,7 +21,13 @@ func (c *checks) addMissing(r *result.Suite, checker compiled) {
 		if like.Output != nil && like.Run.Matching != nil {
 			run.Matching = &check.CallCounts{Expected: like.Run.Matching.Expected}
 		}
-		like.Output = &sample.Output{Error: why, Run: run, Scores: []sample.Score{sample.PassFail(sample.Checks, why)}}
+		scores := []sample.Score{sample.PassFail(sample.Checks, why)}
+		for _, g := range c.suite.Graders {
+			if g.Field() == "" || like.Expected.Get(g.Name+"."+text.Key(g.Field())) != "" {
+				scores = append(scores, sample.PassFail(g.Name, why))
+			}
+		}
+		like.Output = &sample.Output{Error: why, Run: run, Scores: scores}
 		r.Samples.Add(like)
 	}
 	fill := func(like sample.Sample, recorded int) {

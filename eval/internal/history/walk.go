@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,8 +85,8 @@ func (w *walk) undetermined(s *suite.Suite) string {
 	if len(s.Subject.Command) > 0 {
 		return "the subject is a command"
 	}
-	if s.Outside != "" {
-		return s.Outside
+	if why := cmp.Or(s.Outside, s.GradesOutside()); why != "" {
+		return why
 	}
 	for _, path := range slices.Concat(s.CaseFiles, s.Files) {
 		files, err := config.Paths{path}.Files(s.Dir)

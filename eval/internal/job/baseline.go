@@ -78,5 +78,8 @@ func (j *job) forBaseline(ctx context.Context, head *suite.Suite, source *stored
 	if float64(s.Errors) > head.ErrorsAllowed() {
 		return nil, head.Place.Errorf("%s errored in the suite %q, so it cannot be a baseline; `evalgate run` shows why", s.Part(s.Errors), head.Name)
 	}
+	if err := head.TooManyGraderErrors(s.Samples); err != nil {
+		return nil, head.Place.Errorf("the suite %q cannot be a baseline: %w", head.Name, err)
+	}
 	return s, nil
 }

@@ -19,10 +19,10 @@ import (
 )
 
 // evaluateBase runs the base's suite if the commit determines it, and else lists its cases.
-func (r *references) evaluateBase(ctx context.Context, ref *reference, cacheDir string) error {
-	was := ref.was
+func (r *references) evaluateBase(ctx context.Context, ref *reference, head *suite.Suite) error {
+	was := ref.was.GradedBy(head)
 	open := was.Outside
-	if unset := unsetVariables(was); open == "" && was.Subject.OnBase.Value && unset != "" {
+	if unset := unsetVariables(was); open == "" && (was.Subject.OnBase.Value || was.GradesOutside() != "") && unset != "" {
 		open = unset + " is not set"
 	}
 	if open == "" {
@@ -40,7 +40,7 @@ func (r *references) evaluateBase(ctx context.Context, ref *reference, cacheDir 
 			open = path.Value + " is not committed"
 		}
 	}
-	options := suite.Options{Env: subject.Env{Console: r.console, OnBase: true, Compared: true, CacheDir: cacheDir}, ListOnly: open != ""}
+	options := suite.Options{Env: subject.Env{Console: r.console, OnBase: true, Compared: true, CacheDir: head.CacheDir()}, ListOnly: open != ""}
 	if ref.baseline != nil {
 		options.Like = ref.baseline.Samples
 	}
@@ -59,7 +59,7 @@ func (r *references) evaluateBase(ctx context.Context, ref *reference, cacheDir 
 		first := s.Samples.Find(func(s *sample.Sample) bool { return s.Error != "" })
 		return fmt.Errorf("%s errored there; if it needs dependencies installed, add `setup`. The first is %s: %s", s.Part(n), first.Name(), first.Error)
 	}
-	return nil
+	return was.TooManyGraderErrors(s.Samples)
 }
 
 func errored(s *result.Suite) (n int) {

@@ -128,7 +128,7 @@ func (j *job) shardFiles(errs *diag.List) []string {
 
 func join(head *suite.Suite, parts []*result.Suite) (*result.Suite, error) {
 	s := head.Blank()
-	s.SubjectDigest, s.AnswerFields = parts[0].SubjectDigest, parts[0].AnswerFields
+	s.SubjectDigest, s.AnswerFields, s.Graders = parts[0].SubjectDigest, parts[0].AnswerFields, parts[0].Graders
 	var tallies []*result.Tally
 	for _, part := range parts {
 		s.Cases, s.OwnTimings, tallies = s.Cases+part.Cases, s.OwnTimings || part.OwnTimings, append(tallies, part.Tally)

@@ -93,7 +93,7 @@ func (r *references) fromBase(ctx context.Context, head *suite.Suite, ref *refer
 	ref.take(r.committed, blank)
 	committed := ref.baseline
 	if err == nil {
-		err = r.evaluateBase(ctx, ref, head.CacheDir())
+		err = r.evaluateBase(ctx, ref, head)
 	}
 	if err != nil {
 		ref.findings = append(ref.findings, r.brokenBase(head.Name, err))

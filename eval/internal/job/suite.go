@@ -51,6 +51,11 @@ func (j *job) gateSuite(ctx context.Context, head *suite.Suite, refs *references
 	case ref.baseline != nil && s.NotEvaluated == "":
 		diff = compare.Suites(ref.baseline, s, options)
 		changes = append(gate.TestChanges(head, s, diff), gate.IdleChecks(head, ref.baseline, s, diff)...)
+		var atBase []result.Grader
+		if ref.was != nil {
+			atBase = ref.was.GraderTerms()
+		}
+		changes = append(changes, gate.Regraded(ref.baseline, s, atBase, diff)...)
 		if ref.listing != nil {
 			// A stored baseline may be older than the base, whose newer cases and demands count too.
 			changes = append(changes, gate.TestChanges(head, s, compare.Tests(compare.Beyond(ref.listing.Samples, ref.baseline.Samples), s.Samples, options))...)

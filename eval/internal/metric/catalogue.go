@@ -28,6 +28,9 @@ const (
 	FlakyTasks         = "flaky_tasks"
 	DecisionsChanged   = "decisions_changed"
 	Errors             = "errors"
+	GraderErrors       = sample.Graded
+	JudgeCost          = sample.Judged
+	Kappa              = "kappa." // followed by a judge's name
 	LatencyP50         = "latency_p50_ms"
 	LatencyP95         = "latency_p95_ms"
 	LatencyP99         = "latency_p99_ms"
@@ -73,6 +76,7 @@ var catalogue = slices.Concat([]Metric{
 	{Name: FlakyTasks, Title: "flaky tasks", Unit: Number, Score: sample.Checks, Needs: "runs", Measure: mean{of: flaky, total: true}},
 	{Name: DecisionsChanged, Title: "decisions changed", Unit: Number, Score: sample.Priority, Needs: "`rules` or a subject that gives a priority, both here and in the baseline"},
 	{Name: Errors, Title: "errors", Unit: Number},
+	{Name: GraderErrors, Title: "grader errors", Unit: Number, Score: sample.Graded, Needs: "`graders`", Measure: mean{of: perSample(graderFailed), total: true}},
 	{Name: LatencyP50, Title: "latency p50", Unit: Milliseconds, Needs: latencies, Measure: percentile(50)},
 	{Name: LatencyP95, Title: "latency p95", Unit: Milliseconds, Needs: latencies, Measure: percentile(95)},
 	{Name: LatencyP99, Title: "latency p99", Unit: Milliseconds, Needs: latencies, Measure: percentile(99)},
@@ -80,6 +84,7 @@ var catalogue = slices.Concat([]Metric{
 	{Name: Cost, Title: "cost", Unit: Dollars, Needs: costs, Measure: mean{of: perSample(cost), total: true}},
 	{Name: CostPer1000, Title: "cost per 1,000", Unit: Dollars, Needs: costs, Measure: given{mean{of: perSample(costPer1000)}, priced}},
 	{Name: CostPerRun, Title: "cost per run", Unit: Dollars, Score: sample.Checks, Needs: costs, Measure: mean{of: perSample(cost)}},
+	{Name: JudgeCost, Title: "judge's cost", Unit: Dollars, Score: sample.Judged, Needs: "tokens and a price for every verdict", Measure: mean{of: perSample(judgeCost), total: true}},
 	{Name: TokensPerRun, Title: "tokens per run", Unit: Number, Score: sample.Checks, Needs: "token usage in every run", Measure: mean{of: perSample(tokens)}},
 	{Name: CallsPerRun, Title: "calls per run", Unit: Number, Score: sample.Checks, Needs: "runs", Measure: mean{of: perSample(calls)}},
 })

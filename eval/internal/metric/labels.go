@@ -14,7 +14,7 @@ type byLabel struct {
 
 func (b byLabel) Value(set *Set) (float64, bool) {
 	m := set.Confusion()
-	if len(m.cells) == 0 {
+	if len(m.Labels) == 0 {
 		return 0, false
 	}
 	return b.of(m.margins(m.counts(), make([]margin, len(m.Labels)))), true

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/sample"
-	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -23,21 +22,13 @@ type cell struct {
 // entry is a place in the confusion matrix. Its column is -1 for an errored case or a missed label, and its row for an extra label.
 type entry struct{ row, column int }
 
-// labelsIn reads the JSON list that stands for a set of labels.
-func labelsIn(written string) []string {
-	if labels, isList := cases.LabelList(written); isList || written == "" {
-		return labels
-	}
-	return []string{written}
-}
-
 // entriesOf matches the labels that are in both sets. One missed label beside one extra label is a confusion of the two.
 func entriesOf(p pair, index map[string]int) (entries []entry) {
 	var missed, extra []int
-	for _, label := range labelsIn(p.got) {
+	for _, label := range sample.Members(p.got, p.expected) {
 		extra = append(extra, index[label])
 	}
-	for _, label := range labelsIn(p.expected) {
+	for _, label := range sample.Members(p.expected, "") {
 		if at := slices.Index(extra, index[label]); at >= 0 {
 			entries, extra = append(entries, entry{extra[at], extra[at]}), slices.Delete(extra, at, at+1)
 		} else {
@@ -102,10 +93,10 @@ func newMatrix(pairs map[pair]int) *Matrix {
 	type use struct{ expected, got int }
 	uses := map[string]use{}
 	for p, n := range pairs {
-		for _, label := range labelsIn(p.expected) {
+		for _, label := range sample.Members(p.expected, "") {
 			uses[label] = use{uses[label].expected + n, uses[label].got}
 		}
-		for _, label := range labelsIn(p.got) {
+		for _, label := range sample.Members(p.got, p.expected) {
 			uses[label] = use{uses[label].expected, uses[label].got + n}
 		}
 	}

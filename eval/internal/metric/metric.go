@@ -119,10 +119,13 @@ func Find(name string) (Metric, bool) {
 	if m, found := ofLabel(name); found {
 		return m, true
 	}
-	return Metric{Name: name, Title: name, Unit: Number}, false
+	if m, found := ofJudge(name); found {
+		return m, true
+	}
+	return OfGrader(name), false
 }
 
-// Named is Find for display: an unknown name stands for itself, as a plain number.
+// Named is Find for a name that a suite has: one that is not built in is a grader's.
 func Named(name string) Metric {
 	m, _ := Find(name)
 	return m
@@ -148,9 +151,12 @@ func Sorted(values map[string]float64) []string {
 func Compare(a, b string) int {
 	rank := func(name string) int {
 		if _, found := ofLabel(name); found {
-			return positions()[WorstSlice]
+			return 3 * positions()[WorstSlice]
 		}
-		return cmp.Or(positions()[name], math.MaxInt32)
+		if strings.HasPrefix(name, Kappa) {
+			return 3*positions()[PassRate] + 2
+		}
+		return cmp.Or(3*positions()[name], 3*positions()[PassRate]+1) // a grader's follows the pass rate
 	}
 	return cmp.Or(rank(a)-rank(b), strings.Compare(a, b))
 }

@@ -121,6 +121,9 @@ func everything(bad bool) *sample.Store {
 		}
 		a.LatencyMS, a.CostUSD, a.Run.Tokens = &spent, &spent, &spent
 		a.Scores = []sample.Score{score(sample.Label, !bad), score(sample.Priority, !bad), score(sample.Actions, !bad), score(sample.Checks, passes)}
+		human := task%2 == 0
+		a.Expected = sample.ExpectedOf(map[string]string{"judge." + sample.HumanVerdict: map[bool]string{true: sample.Pass, false: sample.Fail}[human]})
+		a.Scores, a.Grading = append(a.Scores, score("judge", human && !bad)), &sample.Grading{CostUSD: spent, Error: map[bool]string{true: "no verdict"}[bad]}
 		s.Keep(&a)
 	}
 	return s
@@ -137,7 +140,7 @@ func TestEveryMetricSeesAWorseSubject(t *testing.T) {
 		}
 	}
 	before, after := Of(good), Of(bad)
-	for _, m := range append(slices.Clone(catalogue), Named("recall.1"), Named("precision.1"), Named("f1.1")) {
+	for _, m := range append(slices.Clone(catalogue), Named("recall.1"), Named("precision.1"), Named("f1.1"), Named("judge"), Named("kappa.judge")) {
 		if m.Measure == nil {
 			if !slices.Contains([]string{RouteCoverage, DecisionsChanged, Errors}, m.Name) {
 				t.Errorf("%s has no measure", m.Name)

@@ -34,11 +34,11 @@ func ofLabel(name string) (Metric, bool) {
 }
 
 func (m oneLabel) concerns(was, now *sample.Sample) bool {
-	return m.expected && m.isIn(now.Label) || m.answered && (m.isIn(was.Got) || m.isIn(now.Got))
+	return m.expected && m.isIn(now.Label, "") || m.answered && (m.isIn(was.Got, now.Label) || m.isIn(now.Got, now.Label))
 }
 
-func (m oneLabel) isIn(written string) bool {
-	return slices.ContainsFunc(labelsIn(written), func(label string) bool { return text.Fold(label) == text.Fold(m.label) })
+func (m oneLabel) isIn(written, caseLabel string) bool {
+	return slices.ContainsFunc(sample.Members(written, caseLabel), func(label string) bool { return text.Fold(label) == text.Fold(m.label) })
 }
 
 func (m oneLabel) at(matrix *Matrix, counts []int) (margin, bool) {

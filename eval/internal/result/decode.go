@@ -5,12 +5,15 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"unsafe"
 
 	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/agent/check"
+	"github.com/evalgate/evalgate/internal/cases"
 )
 
 // stored is a sample as results.json has it, under "outcomes" or, for an agent, "runs".
@@ -36,6 +39,11 @@ type stored struct {
 	Line        int32            `json:"line"`
 	Why         string           `json:"why"`
 	Trained     bool             `json:"trained"`
+
+	Expected map[string]string  `json:"expected"`
+	Scores   map[string]float64 `json:"scores"`
+	Reasons  map[string]string  `json:"reasons"`
+	Grading  *sample.Grading    `json:"grading"`
 
 	// Of a run.
 	Task           string            `json:"task"`
@@ -71,9 +79,12 @@ func (d *decoder) decode(raw []byte, isRun bool) (*sample.Attempt, error) {
 		}
 	}
 	a.ID, a.Text, a.Line = s.ID, s.Text, s.Line
-	a.Case = sample.Case{File: s.File, Hash: s.Hash, Requester: s.Requester, Label: s.Label, MaxPriority: s.MaxPriority, Critical: s.Critical,
+	a.Case = sample.Case{File: s.File, Hash: s.Hash, Requester: s.Requester, Label: cases.AsSet(s.Label), MaxPriority: s.MaxPriority, Critical: s.Critical,
 		Must: s.Must, Never: s.Never, Slices: s.Slices, Expects: s.Expects}
 	a.Output = sample.Output{Got: s.Got, Error: s.Error, Why: s.Why, Confidence: s.Confidence, LatencyMS: s.LatencyMS, CostUSD: s.CostUSD, Trained: s.Trained, Scores: a.Scores[:0]}
+	if err := s.graded(a); err != nil {
+		return nil, err
+	}
 	if isRun {
 		a.ID, a.Why = s.Task, ""
 		a.Run = &sample.Run{Calls: s.Calls, Decided: s.Decided, Verified: s.Verified, Unverified: s.Unverified, FalseClaims: s.FalseClaims, Failed: s.Failed, Tokens: s.Tokens,
@@ -103,6 +114,21 @@ func (d *decoder) decode(raw []byte, isRun bool) (*sample.Attempt, error) {
 		}
 	}
 	return a, nil
+}
+
+// graded adds what the entries of `graders` expected and gave.
+func (s *stored) graded(a *sample.Attempt) error {
+	if a.Grading = s.Grading; s.Expected == nil && s.Scores == nil {
+		return nil
+	}
+	a.Expected = sample.ExpectedOf(s.Expected)
+	for _, name := range slices.Sorted(maps.Keys(s.Scores)) {
+		if value := s.Scores[name]; value < 0 || value > 1 || !sample.IsGraders(name) {
+			return fmt.Errorf("%v is no score for %q", value, name)
+		}
+		a.Scores = append(a.Scores, sample.Score{Name: name, Value: s.Scores[name], Why: s.Reasons[name]})
+	}
+	return nil
 }
 
 // plain reads the commonest form of a sample without reflection, and reports whether raw had that form.

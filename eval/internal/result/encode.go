@@ -15,6 +15,7 @@ type encoder struct {
 	timings   bool
 	baseline  bool // leave out what changes when a run moves to another file
 	shard     bool // keep what the merged report needs
+	graded    bool // the suite may have graders or a judge
 	decisions map[*sample.Decision][]byte
 	b         []byte
 }
@@ -36,6 +37,9 @@ func (e *encoder) encode(s *sample.Sample) []byte {
 	e.text(`,"never":`, string(s.Never))
 	e.text(`,"slices":`, string(s.Slices))
 	e.text(`,"expects":`, s.Expects)
+	if e.graded {
+		e.grading(s)
+	}
 	e.flag(`,"trained":true`, s.Trained)
 	if !e.baseline && s.Confidence != nil {
 		e.number(`,"confidence":`, new(math.Round(*s.Confidence*1e4)/1e4))
@@ -92,6 +96,48 @@ func (e *encoder) run(s *sample.Sample) {
 		e.b = append(append(e.b, `,"made":`...), s.Run.Made...)
 	}
 	e.text(`,"answer":`, s.Run.Answer)
+}
+
+// grading writes what the entries of `graders` expected and gave. A baseline leaves out their reasons.
+func (e *encoder) grading(s *sample.Sample) {
+	e.object(`,"expected":`, func() {
+		for key, value := range s.Expected.All {
+			e.text(",", key)
+			e.text(":", value)
+		}
+	})
+	e.object(`,"scores":`, func() {
+		for _, score := range s.Scores {
+			if sample.IsGraders(score.Name) {
+				e.text(",", score.Name)
+				e.b = strconv.AppendFloat(append(e.b, ':'), score.Value, 'f', -1, 64)
+			}
+		}
+	})
+	e.object(`,"reasons":`, func() {
+		for _, score := range s.Scores {
+			if !e.baseline && score.Why != "" && sample.IsGraders(score.Name) {
+				e.text(",", score.Name)
+				e.text(":", score.Why)
+			}
+		}
+	})
+	if s.Grading != nil {
+		encoded, _ := json.Marshal(s.Grading) // its cost is finite
+		e.b = append(append(e.b, `,"grading":`...), encoded...)
+	}
+}
+
+// object writes an object, unless it is empty. Each of its members starts with a comma.
+func (e *encoder) object(key string, members func()) {
+	start := len(e.b)
+	e.b = append(e.b, key...)
+	if members(); len(e.b) == start+len(key) {
+		e.b = e.b[:start]
+		return
+	}
+	e.b[start+len(key)] = '{'
+	e.b = append(e.b, '}')
 }
 
 func (e *encoder) flag(member string, set bool) {

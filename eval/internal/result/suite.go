@@ -32,7 +32,22 @@ var terms = map[string]Terms{
 }
 
 // Terms gives the words for what the suite holds.
-func (s *Suite) Terms() Terms { return cmp.Or(terms[s.Kind], terms[OfCases]) }
+func (s *Suite) Terms() Terms {
+	t := cmp.Or(terms[s.Kind], terms[OfCases])
+	t.Main = cmp.Or(s.MainMetric, t.Main)
+	return t
+}
+
+// Grader is an entry of `graders`, with a digest of each thing that it demands.
+type Grader struct {
+	Name  string   `json:"name"`
+	Terms []string `json:"terms"`
+}
+
+// KeptBy reports whether a later grader is the same one, so that their scores can be compared.
+func (g Grader) KeptBy(later Grader) bool {
+	return g.Name == later.Name && len(sample.Without(g.Terms, later.Terms)) == 0
+}
 
 // Size words how large the suite is: "3,080 cases".
 func (s *Suite) Size() string { return text.Count(s.Cases, s.Terms().Trial) }
@@ -58,10 +73,13 @@ type Suite struct {
 	SubjectDigest string `json:"subject_digest,omitempty"`
 	// AnswerFields are the fields that predictions were read from.
 	AnswerFields []string `json:"answer_fields,omitempty"`
-	Varies       bool     `json:"varies,omitempty"`
-	Verdict      Verdict  `json:"verdict,omitempty"`
-	Caveat       Verdict  `json:"caveat,omitempty"`   // of a pass
-	Headline     string   `json:"headline,omitempty"` // without the suite's name
+	Graders      []Grader `json:"graders,omitempty"`
+	// MainMetric is the grader that headlines a suite without labels or checks.
+	MainMetric string  `json:"main_metric,omitempty"`
+	Varies     bool    `json:"varies,omitempty"`
+	Verdict    Verdict `json:"verdict,omitempty"`
+	Caveat     Verdict `json:"caveat,omitempty"`   // of a pass
+	Headline   string  `json:"headline,omitempty"` // without the suite's name
 
 	NotEvaluated string   `json:"not_evaluated,omitempty"` // why; such a suite has no figures
 	NotCompared  string   `json:"not_compared,omitempty"`  // why, and how to get a baseline

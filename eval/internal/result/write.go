@@ -31,7 +31,7 @@ func (r *Result) WriteBaseline(w io.Writer) error {
 		})
 		lean.Suites = append(lean.Suites, &Suite{
 			Name: s.Name, Kind: s.Kind, Subject: s.Subject, SubjectDigest: s.SubjectDigest, AnswerFields: s.AnswerFields,
-			Varies: s.Varies, NotEvaluated: s.NotEvaluated, OwnTimings: s.OwnTimings,
+			Graders: s.Graders, MainMetric: s.MainMetric, Varies: s.Varies, NotEvaluated: s.NotEvaluated, OwnTimings: s.OwnTimings,
 			Cases: s.Cases, Errors: s.Errors, Metrics: metrics, Samples: s.Samples, Coverage: s.Coverage,
 		})
 	}
@@ -49,8 +49,9 @@ func (r *Result) write(w io.Writer, baseline bool) error {
 		out.comma(i)
 		out.put("\n  {")
 		out.members(s, "\n   ")
+		graded := s.Graders != nil || s.Kind == OfTranscripts
 		out.list(s.Terms().list, s.Samples.Len(), func() encodeAt {
-			e := encoder{timings: !baseline || !s.OwnTimings, baseline: baseline, shard: r.Shard != nil, decisions: map[*sample.Decision][]byte{}}
+			e := encoder{timings: !baseline || !s.OwnTimings, baseline: baseline, shard: r.Shard != nil, graded: graded, decisions: map[*sample.Decision][]byte{}}
 			return func(i int) []byte { return e.encode(s.Samples.At(i)) }
 		})
 		out.put("\n  }")

@@ -22,6 +22,8 @@ type Attempt struct {
 	Output
 
 	Source     cases.Case         // the case as read; zero for a recording
+	Answer     string             // all of it, in a suite with graders; Got has its start
+	Reported   string             // a JSON object that came with the answer, and may hold scores
 	Vector     []int8             // of the text, for a built-in model with embeddings
 	Labels     []string           // the answer of a multi-label model; Got has it as a JSON list
 	Scenario   *scenario.Scenario // nil unless the run is a trial of one

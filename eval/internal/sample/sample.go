@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/evalgate/evalgate/internal/agent/check"
+	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
 )
@@ -32,6 +33,7 @@ type Case struct {
 	Must, Never ActionSet
 	Slices      Slices
 	Expects     string // the calls that a recording itself expects, if the suite goes by them
+	Expected    Expected
 }
 
 // Equal reports whether two cases are alike.
@@ -54,8 +56,9 @@ type Output struct {
 	Decision   *Decision
 	// BaseDecision is by the base's rules, for a subject whose answers on the base are unknown.
 	BaseDecision *Decision
-	Run          *Run // nil unless the subject is an agent
-	Trained      bool // the case was in the model's training data
+	Run          *Run     // nil unless the subject is an agent
+	Grading      *Grading // nil unless a grader failed or a judge was asked
+	Trained      bool     // the case was in the model's training data
 	Scores       []Score
 }
 
@@ -78,7 +81,24 @@ type Run struct {
 
 // Answers reports whether the subject gave that label.
 func (o *Output) Answers(label string) bool {
-	return o.Got != "" && (o.Got == label || text.Fold(o.Got) == text.Fold(label))
+	if o.Got == "" || label == "" || o.Got == label {
+		return o.Got == label && label != ""
+	}
+	if o.Got[0] == '[' || label[0] == '[' {
+		return text.Fold(cases.JoinLabels(Members(o.Got, label))) == text.Fold(cases.JoinLabels(Members(label, "")))
+	}
+	return text.Fold(o.Got) == text.Fold(label)
+}
+
+// Members lists the labels in a label or an answer. An answer to a case whose label is a list may also be written as "a, b".
+func Members(written, caseLabel string) []string {
+	if names, isSet := cases.LabelSet(written); isSet || written == "" {
+		return names
+	}
+	if _, isSet := cases.LabelSet(caseLabel); isSet {
+		return cases.SplitLabels(written)
+	}
+	return []string{written}
 }
 
 // Name is the id or, without one, the start of the text.

@@ -14,6 +14,12 @@ const (
 	Reward   = "mean_reward" // as recorded with a run; it alone may lie outside 0 to 1
 )
 
+// No sample has these scores. They mark a suite that has graders, or a judge.
+const (
+	Graded = "grader_errors"
+	Judged = "judge_cost_usd"
+)
+
 // Score is one grader's verdict on a sample, from 0 to 1.
 type Score struct {
 	Name  string
@@ -93,9 +99,12 @@ func (t Trials) Flaky() bool { return len(t) > 1 && t.Successes() > 0 && t.Succe
 func (t Trials) Worst(name string) (worst *Sample, why string) {
 	lowest := math.Inf(1)
 	for _, s := range t {
-		if score, _ := s.Score(name); score.Value < lowest {
+		if score, has := s.Score(name); has && score.Value < lowest {
 			worst, lowest, why = s, score.Value, cmp.Or(score.Why, s.Error)
 		}
+	}
+	if worst == nil && len(t) > 0 {
+		return t[0], t[0].Error
 	}
 	return worst, why
 }

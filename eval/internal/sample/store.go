@@ -4,6 +4,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/evalgate/evalgate/internal/cases"
 )
 
 // Store holds a suite's samples, which may be millions. It grows without
@@ -21,6 +23,7 @@ type Store struct {
 	labels  map[string]string
 	cases   map[[2]string][]*Case   // by label and slices
 	outputs map[[2]string][]*Output // by label and answer
+	scores  []Score                 // the last that were kept
 	tasks   *Tasks
 }
 
@@ -73,7 +76,7 @@ func (s *Store) Keep(a *Attempt) {
 	}
 	c := s.sharedCase(&a.Case)
 	id, text := s.texts(a)
-	s.Add(Sample{id, text, a.Line, c, s.sharedOutput(c.Label, &a.Output)})
+	s.Add(Sample{id, text, a.Line, c, s.sharedOutput(c.Label, a)})
 }
 
 func (s *Store) texts(a *Attempt) (id, text string) {
@@ -119,6 +122,12 @@ func (s *Store) pack(t string) string {
 func (s *Store) label(spelling string) string {
 	known, ok := s.labels[spelling]
 	if !ok {
+		if names, isSet := cases.LabelSet(spelling); isSet { // a few labels make many sets
+			for _, name := range names {
+				s.label(name)
+			}
+			return strings.Clone(spelling)
+		}
 		known = strings.Clone(spelling)
 		s.labels[known] = known
 	}
@@ -132,15 +141,16 @@ func (s *Store) sharedCase(c *Case) *Case {
 	}
 	kept := new(*c)
 	kept.Label, kept.Requester = s.label(c.Label), strings.Clone(c.Requester)
-	if c.Hash == "" { // else no other case is like it
+	if c.Hash == "" && c.Expected == "" { // else no other case is like it
 		s.cases[[2]string{kept.Label, string(kept.Slices)}] = remember(alike, kept)
 	}
 	return kept
 }
 
-func (s *Store) sharedOutput(label string, o *Output) *Output {
+func (s *Store) sharedOutput(label string, a *Attempt) *Output {
 	var alike []*Output
-	plain := o.Confidence == nil && o.LatencyMS == nil && o.CostUSD == nil
+	o, isText := &a.Output, label == "" && a.Answer != ""
+	plain := o.Confidence == nil && o.LatencyMS == nil && o.CostUSD == nil && o.Grading == nil && !isText
 	if plain {
 		alike = s.outputs[[2]string{label, o.Got}]
 		if i := slices.IndexFunc(alike, o.equal); i >= 0 {
@@ -148,7 +158,12 @@ func (s *Store) sharedOutput(label string, o *Output) *Output {
 		}
 	}
 	kept := new(*o)
-	kept.Got, kept.Urgency, kept.Scores = s.label(o.Got), strings.Clone(o.Urgency), slices.Clone(o.Scores)
+	if !slices.Equal(s.scores, o.Scores) {
+		s.scores = slices.Clip(slices.Clone(o.Scores))
+	}
+	if kept.Urgency, kept.Scores = strings.Clone(o.Urgency), s.scores; !isText {
+		kept.Got = s.label(o.Got)
+	}
 	if plain {
 		s.outputs[[2]string{label, kept.Got}] = remember(alike, kept)
 	}

@@ -1,12 +1,15 @@
 package subject
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 
 	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/datafile"
 	"github.com/evalgate/evalgate/internal/llm"
+	"github.com/evalgate/evalgate/internal/mask"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -19,14 +22,16 @@ type Question struct {
 
 // Answer is what a subject said of one case. A nil pointer means "not given".
 type Answer struct {
-	Label      string   `json:"label,omitempty"`
-	Urgency    string   `json:"urgency,omitempty"`
-	Priority   int      `json:"priority,omitempty"`
-	Confidence *float64 `json:"confidence,omitempty"`
-	LatencyMS  *float64 `json:"latency_ms,omitempty"`
-	CostUSD    *float64 `json:"cost_usd,omitempty"`
-	Why        string   `json:"why,omitempty"`
-	Error      string   `json:"error,omitempty"` // if set, the case is errored
+	Label      string          `json:"label,omitempty"`
+	Text       string          `json:"answer,omitempty"`   // for graders, beside a label or in place of one
+	Reported   json.RawMessage `json:"reported,omitempty"` // an object that may hold scores
+	Urgency    string          `json:"urgency,omitempty"`
+	Priority   int             `json:"priority,omitempty"`
+	Confidence *float64        `json:"confidence,omitempty"`
+	LatencyMS  *float64        `json:"latency_ms,omitempty"`
+	CostUSD    *float64        `json:"cost_usd,omitempty"`
+	Why        string          `json:"why,omitempty"`
+	Error      string          `json:"error,omitempty"` // if set, the case is errored
 
 	Timed bool      `json:"timed,omitempty"` // the latency was measured here, not reported
 	Usage llm.Usage `json:"usage,omitzero"`
@@ -43,17 +48,30 @@ func (a Answer) Valid() bool {
 			return false
 		}
 	}
-	return a.Label+a.Error != "" && a.Priority >= 0 && a.Priority <= text.MaxPriority
+	return a.Label+a.Text+a.Error != "" && a.Priority >= 0 && a.Priority <= text.MaxPriority
 }
 
-// into makes the answer an attempt's output.
-func (a Answer) into(o *sample.Output) {
+// into makes the answer an attempt's output. For graders it may be any text, of which a sample keeps the start.
+func (a Answer) into(o *sample.Attempt, graded bool) {
+	if graded {
+		o.Answer, o.Reported = cmp.Or(a.Text, a.Label), string(a.Reported)
+		a.Label = cmp.Or(a.Label, a.Text)
+	}
+	names, isSet := cases.LabelSet(a.Label)
+	if isSet = isSet && len(a.Label) <= longestSet && (!graded || o.Label != ""); isSet {
+		a.Label = cases.JoinLabels(names)
+	}
+	if graded && (!isSet || o.Label == "") {
+		a.Label = sample.Shown(string(mask.JSON([]byte(text.Excerpt(a.Label, longestSet)))), cases.MaxLabelLength)
+	}
 	switch o.LatencyMS, o.CostUSD = a.LatencyMS, a.CostUSD; {
 	case a.Error != "":
 		o.Error = sample.Shown(a.Error, 1000)
+	case a.Label == "" && graded:
+		o.Error = "the subject gave no answer"
 	case a.Label == "":
 		o.Error = "the subject gave no label"
-	case len(a.Label) > cases.MaxLabelLength:
+	case len(a.Label) > cases.MaxLabelLength && !graded && !isSet:
 		o.Error = labelTooLong
 	default:
 		o.Got, o.Urgency, o.Confidence, o.Decision = a.Label, a.Urgency, a.Confidence, priorities[a.Priority]
@@ -74,7 +92,13 @@ var priorities = func() (all [text.MaxPriority + 1]*sample.Decision) {
 // Reply takes the answer to the question at an index. It is safe for concurrent use.
 type Reply func(index int, a Answer)
 
-const maxAmount = 1e12
+const (
+	maxAmount  = 1e12
+	longestSet = 10_000 // bytes
+)
+
+// textAnswers are further names for an answer in a suite with graders.
+var textAnswers = []string{"answer", "output", "response"}
 
 // The order of the fields of a prediction.
 const (
@@ -88,6 +112,8 @@ const (
 	fieldCost
 	fieldWhy
 	fieldError
+	fieldAnswer // these two only from a command that has graders
+	fieldScores
 )
 
 // prediction is a record in a file of predictions, or a line from a command, with the names that its answer may have.
@@ -107,8 +133,10 @@ func answerFrom(v []string) (Answer, error) {
 	if a.Error == "false" {
 		a.Error = ""
 	}
-	if len(a.Label) > cases.MaxLabelLength {
-		a.Label, a.Error = "", labelTooLong
+	if len(v) > fieldAnswer {
+		if a.Text = v[fieldAnswer]; json.Valid([]byte(v[fieldScores])) {
+			a.Reported = json.RawMessage(v[fieldScores])
+		}
 	}
 	var err error
 	if a.Priority, err = text.Priority(v[fieldPriority]); err != nil {

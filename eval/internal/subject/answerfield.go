@@ -22,7 +22,7 @@ var (
 
 // answerField finds the one field that holds a file's answers. Chosen record
 // by record, a missing answer would fall back on the true label beside it.
-func answerField(path string) (string, error) {
+func answerField(path string, graded bool) (string, error) {
 	const sampled = 500
 	var keys []string
 	values, records := map[string][]string{}, 0
@@ -60,7 +60,7 @@ func answerField(path string) (string, error) {
 		return unsureAnswers[0], nil // each case then errors, for want of an answer
 	case last > 0:
 		return "", at.Errorf("it is unclear whether the answers are under `%s`; name the field beside `predictions`, as in `field: %s`", strings.Join(candidates, "` or `"), candidates[last])
-	case !isPredictionKey(candidates[0]):
+	case !isPredictionKey(candidates[0]) && (!graded || !slices.Contains(textAnswers, candidates[0])):
 		return "", at.Errorf("no field is named `prediction` or `label`; if the answers are under `%s`, add `field: %[1]s` beside `predictions`", candidates[0])
 	}
 	return candidates[0], nil

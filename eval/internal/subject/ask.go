@@ -124,7 +124,7 @@ func (a *asker) take(one *sample.Attempt, answer Answer) {
 		answer.CostUSD = a.cost(answer.Usage)
 	}
 	a.env.Result.OwnTimings = a.env.Result.OwnTimings || answer.Timed
-	answer.into(&one.Output)
+	answer.into(one, a.Graders != nil)
 	a.router.route(one)
 }
 
@@ -138,7 +138,11 @@ func (a *asker) askAll(ctx context.Context, questions []Question, open []*unaske
 		mu.Lock()
 		defer mu.Unlock()
 		answer.Label, answer.Urgency = mask.Known(answer.Label), mask.Known(answer.Urgency)
-		if answer.Error == "" && answer.Label != "" || answer.Settled { // any other failure may pass
+		if a.Graders != nil && a.cache != nil { // what is graded is what is kept, so that a later run scores the same
+			answer.Label, answer.Text, answer.Reported = string(mask.JSON([]byte(answer.Label))), string(mask.JSON([]byte(answer.Text))), mask.JSON(answer.Reported)
+		}
+		usable := answer.Label+answer.Text != "" && (a.Graders != nil || len(answer.Label) <= cases.MaxLabelLength || answer.Label[0] == '[')
+		if answer.Error == "" && usable || answer.Settled { // any other failure may pass
 			answer.Why, answer.Error = sample.Shown(answer.Why, 300), mask.Text(answer.Error)
 			if err := a.cache.Put(open[i].key, answer); err != nil {
 				stop(err) // nothing more is paid for that cannot be kept

@@ -9,13 +9,15 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/evalgate/evalgate/internal/cache"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/diag"
 )
+
+var cacheFile = regexp.MustCompile(`^(answers|verdicts|vectors)-`)
 
 // openCache opens the file of the subject as it is now. Its name is a hash of all
 // that decides an answer but the case, so a changed subject finds an empty one.
@@ -39,7 +41,7 @@ func (s caseFiles) openCache(identity string) (*cache.File[Answer], error) {
 		files = append(files, config.Resolve(s.Dir, script))
 	}
 	for _, path := range files {
-		if filepath.Dir(path) == filepath.Clean(dir) && strings.HasPrefix(filepath.Base(path), "answers-") {
+		if filepath.Dir(path) == filepath.Clean(dir) && cacheFile.MatchString(filepath.Base(path)) {
 			continue // a cache is no input of itself
 		}
 		relative, err := filepath.Rel(s.Dir, path)

@@ -24,7 +24,8 @@ func (c caseFiles) describe(title string, files config.Paths) Description {
 
 func (c caseFiles) Cases(_ context.Context, env *Env) Batches {
 	options := cases.Options{Columns: c.Columns, Answer: c.Subject.Column, NeedLabel: c.NeedsLabels(env.Compared), NeedText: c.needText, LabelSets: c.labelSets,
-		Fields: slices.Concat(c.Slices, c.ruleFields(env)), NeedFields: len(c.Slices)}
+		Fields: slices.Concat(c.Slices, c.ruleFields(env)), NeedFields: len(c.Slices),
+		Record: c.Graders != nil, NoLabel: c.Graders != nil && c.Labelled != nil && !*c.Labelled}
 	return func(yield func(*Batch) bool) {
 		b := newBatcher(512, yield)
 		files, err := c.Suite.Cases.Files(c.Dir)
@@ -36,7 +37,7 @@ func (c caseFiles) Cases(_ context.Context, env *Env) Batches {
 					err = NoLabel(one.Place)
 				}
 				if b.fail(err); err == nil {
-					a := b.next(len(one.Text))
+					a := b.next(len(one.Text) + len(one.Record))
 					a.Source, a.ID, a.Line = one, one.ID, int32(one.Place.Line)
 					a.Case = sample.Case{File: file, Requester: one.Requester, Label: one.Label, MaxPriority: uint8(one.MaxPriority), Critical: one.Critical,
 						Must: sample.ActionsOf(one.Must), Never: sample.ActionsOf(one.Never), Slices: sample.SlicesOf(c.Slices, one.Fields)}
@@ -67,7 +68,8 @@ func (c column) Describe() Description { return c.describe("column "+c.Subject.C
 func (c column) Start(_ context.Context, env *Env, cases Batches) (Stream, error) {
 	router, err := c.router(env)
 	return Stream{cases, func(a *sample.Attempt) {
-		Answer{Label: a.Source.Answer}.into(&a.Output)
+		Answer{Label: a.Source.Answer}.into(a, c.Graders != nil)
+		a.Reported = a.Source.Record
 		router.route(a)
 	}}, err
 }

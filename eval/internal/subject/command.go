@@ -26,12 +26,16 @@ func (c command) Describe() Description {
 
 func (c command) Start(ctx context.Context, env *Env, cases Batches) (Stream, error) {
 	return c.stream(ctx, env, cases, func(a *asker, _ []string) (string, error) {
+		identity, example := "", `{"id": …, "label": …}`
+		if c.Graders != nil { // more of each line is read, and kept
+			identity, example = "graded\n", `{"id": …, "answer": …}`
+		}
 		a.key, a.ask = answerKey, func(ctx context.Context, questions []Question, reply Reply) error {
-			p := newProgram(c.Suite, `{"id": …, "label": …}`)
+			p := newProgram(c.Suite, example)
 			defer p.report(ctx, env)
 			return p.classify(ctx, questions, reply)
 		}
-		return "", nil
+		return identity, nil
 	})
 }
 

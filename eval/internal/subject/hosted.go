@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/evalgate/evalgate/internal/classifier/hosted"
 	"github.com/evalgate/evalgate/internal/config/load"
@@ -26,6 +29,10 @@ func (h hostedModel) Describe() Description {
 
 func (h hostedModel) Start(ctx context.Context, env *Env, cases Batches) (Stream, error) {
 	return h.stream(ctx, env, cases, func(a *asker, labels []string) (string, error) {
+		// With graders, a model that must give a list of labels answers freely.
+		if h.Graders != nil && slices.ContainsFunc(labels, func(label string) bool { return label[0] == '[' && gjson.Valid(label) }) {
+			labels = nil
+		}
 		model, err := load.Hosted(h.Suite, labels)
 		if err != nil {
 			return "", err

@@ -2,6 +2,7 @@ package subject
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -22,8 +23,11 @@ func (p predictions) Describe() Description {
 
 func (p predictions) Start(ctx context.Context, env *Env, cases Batches) (Stream, error) {
 	router, rulesErr := p.router(env)
-	all, err := p.read(ctx, env.Result)
-	m := &matcher{tasks: all.Tasks(), used: make([]bool, all.Tasks().Len())}
+	all, whole, err := p.read(ctx, env.Result)
+	m := &matcher{tasks: all.Tasks(), used: make([]bool, all.Tasks().Len()), whole: map[*sample.Sample]Answer{}}
+	for i, answer := range whole {
+		m.whole[all.At(i)] = answer
+	}
 	matched := func(yield func(*Batch) bool) {
 		for b := range cases {
 			for i := range b.Attempts {
@@ -45,19 +49,23 @@ func appendError(errs []error, err error) []error {
 	return append(errs, err)
 }
 
-// read keeps the predictions as samples, which is compact.
-func (p predictions) read(ctx context.Context, r *result.Suite) (*sample.Store, error) {
-	all := &sample.Store{}
+// read keeps the predictions as samples, which is compact. Graders need the whole of each too.
+func (p predictions) read(ctx context.Context, r *result.Suite) (all *sample.Store, whole []Answer, _ error) {
+	all, graded := &sample.Store{}, p.Graders != nil
 	var errs diag.List
 	files, err := p.Subject.Predictions.Files(p.Dir)
 	errs.Add(err)
 	for _, path := range files {
 		field := text.Key(p.Subject.Field)
 		if field == "" {
-			if field, err = answerField(path); err != nil {
+			if field, err = answerField(path, graded); err != nil {
 				errs.Add(err)
 				continue
 			}
+		}
+		if err := p.refuseOwnKey(path, field); err != nil {
+			errs.Add(err)
+			continue
 		}
 		if !slices.Contains(r.AnswerFields, field) {
 			r.AnswerFields = append(r.AnswerFields, field)
@@ -66,7 +74,7 @@ func (p predictions) read(ctx context.Context, r *result.Suite) (*sample.Store, 
 		spec.Fields[fieldLabel].Required = p.Subject.Field != ""
 		for row, err := range datafile.ReadFile(path, spec) {
 			if ctx.Err() != nil {
-				return all, ctx.Err()
+				return all, whole, ctx.Err()
 			}
 			if errs.Add(err); err != nil {
 				continue
@@ -78,20 +86,35 @@ func (p predictions) read(ctx context.Context, r *result.Suite) (*sample.Store, 
 				errs.Add(a.Place().Errorf("%w", err))
 			case a.ID == "" && a.Text == "":
 				errs.Add(a.Place().Errorf("this prediction has no `id`; give the case's id, or its `text` if it has none"))
+			case graded:
+				answer.Reported = json.RawMessage(row.Object())
+				all.Keep(&a)
+				whole = append(whole, answer)
 			default:
-				answer.into(&a.Output)
+				answer.into(&a, false)
 				all.Keep(&a)
 			}
 		}
 	}
-	return all, errs.Err()
+	return all, whole, errs.Err()
+}
+
+// refuseOwnKey refuses answers that are the very field that a grader expects.
+func (p predictions) refuseOwnKey(path, field string) error {
+	for _, g := range p.Graders {
+		if files, _ := p.Suite.Cases.Files(p.Dir); text.Key(g.Field()) == field && slices.Contains(files, path) {
+			return g.Place.Errorf("the answers are read from `%s` of the cases' own file, so each would be compared with itself; name their field with `field`", field)
+		}
+	}
+	return nil
 }
 
 // matcher finds each case's prediction: by id, or for a case without one by text, repeats in order.
 type matcher struct {
 	tasks  *sample.Tasks
-	used   []bool              // by task
-	byText map[[2]string][]int // the tasks, made when first needed
+	whole  map[*sample.Sample]Answer // for graders
+	used   []bool                    // by task
+	byText map[[2]string][]int       // the tasks, made when first needed
 }
 
 func (m *matcher) answer(a *sample.Attempt) error {
@@ -104,7 +127,13 @@ func (m *matcher) answer(a *sample.Attempt) error {
 	if len(found) > 1 {
 		return found[1].Place().Errorf("a second prediction for %s; the first is on line %d. Keep one", found[0].ID, found[0].Line)
 	}
-	m.used[i], a.Output = true, *found[0].Output
+	if answer, graded := m.whole[found[0]]; graded {
+		answer.into(a, true)
+	} else {
+		a.Output = *found[0].Output
+		a.Scores = nil // the store shares them
+	}
+	m.used[i] = true
 	return nil
 }
 

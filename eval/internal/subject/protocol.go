@@ -81,7 +81,7 @@ func (w *worker) send() {
 
 // match finds the question that a line answers.
 func (w *worker) match(line string) (int, Answer, error) {
-	id, answer, err := readPrediction(line)
+	id, answer, err := readPrediction(line, w.suite.Graders != nil)
 	index, expected := w.waiting[id]
 	switch {
 	case errors.Is(err, process.ErrNotAnswer):
@@ -104,12 +104,16 @@ func wrongID(id, line string) error {
 	return fmt.Errorf("the command answered the id %s, which was not waiting for an answer; reply once to each line, with its `id`", process.Quote(id))
 }
 
-func readPrediction(line string) (id string, a Answer, err error) {
-	values, err := datafile.ReadObject(line, prediction(answerNames...))
+func readPrediction(line string, graded bool) (id string, a Answer, err error) {
+	spec := prediction(answerNames...)
+	if graded {
+		spec.Fields = append(spec.Fields, datafile.Field{Names: textAnswers}, datafile.Field{Names: []string{"scores"}})
+	}
+	values, err := datafile.ReadObject(line, spec)
 	if err != nil {
 		return "", a, err
 	}
-	if values[fieldID]+values[fieldLabel] == "" {
+	if values[fieldID]+values[fieldLabel] == "" && (!graded || values[fieldAnswer] == "") {
 		return "", a, process.ErrNotAnswer
 	}
 	a, err = answerFrom(values)

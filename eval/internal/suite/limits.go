@@ -1,11 +1,13 @@
 package suite
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/grade"
 	"github.com/evalgate/evalgate/eval/internal/metric"
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
@@ -40,11 +42,11 @@ func (l Limit) NeedsBaseline() bool {
 	return l.Bound == MaxDrop || l.Bound == MaxGrowth || l.Metric.Name == metric.DecisionsChanged
 }
 
-func written(g config.Gate) []Limit {
-	var limits []Limit
+func written(cfg *config.Suite) (limits []Limit) {
+	g := cfg.Gate
 	add := func(bound Bound, entries yamlfile.Entries[config.Amount]) {
 		for _, e := range entries {
-			limits = append(limits, Limit{Bound: bound, Metric: metric.Named(metricName(e.Key)), Amount: e.Value, Place: e.Place})
+			limits = append(limits, Limit{Bound: bound, Metric: metric.Named(metricName(e.Key, cfg.Graders)), Amount: e.Value, Place: e.Place})
 		}
 	}
 	add(Min, g.Min)
@@ -54,9 +56,15 @@ func written(g config.Gate) []Limit {
 	return limits
 }
 
-// metricName leaves the label in a name such as recall.how-to as it is spelt.
-func metricName(key string) string {
+// metricName leaves the label in a name such as recall.how-to as it is spelt, and spells a grader as `graders` does.
+func metricName(key string, graders config.Graders) string {
+	if g := graders.Find(key); g != nil {
+		return g.Name
+	}
 	if kind, label, found := strings.Cut(key, "."); found {
+		if g := graders.Find(label); g != nil && text.Key(kind)+"." == metric.Kappa {
+			label = g.Name
+		}
 		return text.Key(kind) + "." + strings.TrimSpace(label)
 	}
 	return text.Key(key)
@@ -74,14 +82,29 @@ func (s *Suite) HasDefault(name string) bool {
 }
 
 // ErrorsAllowed is the ceiling on errors.
-func (s *Suite) ErrorsAllowed() float64 {
-	limits := s.Limits()
-	return limits[slices.IndexFunc(limits, func(l Limit) bool { return l.Metric.Name == metric.Errors })].Value
+func (s *Suite) ErrorsAllowed() float64 { return s.ceiling(metric.Errors) }
+
+// TooManyGraderErrors gives the first of the graders' errors if the gate does not allow so many, else nil.
+func (s *Suite) TooManyGraderErrors(samples *sample.Store) error {
+	failed := func(one *sample.Sample) bool { return one.GraderError() != "" }
+	if first := samples.Find(failed); first != nil && float64(metric.Of(samples).Count(failed)) > s.ceiling(metric.GraderErrors) {
+		return fmt.Errorf("on %s, %s", first.Name(), first.GraderError())
+	}
+	return nil
+}
+
+func (s *Suite) ceiling(name string) float64 {
+	for _, l := range s.Limits() {
+		if l.Bound == Max && l.Metric.Name == name {
+			return l.Value
+		}
+	}
+	return 0
 }
 
 // Limits lists every limit that holds: those written, then the defaults.
 func (s *Suite) Limits() []Limit {
-	limits, metrics := written(s.Gate), s.Metrics()
+	limits, metrics := written(s.Suite), s.Metrics()
 	add := func(bound Bound, name string, value float64) {
 		m := metric.Named(name)
 		named := slices.ContainsFunc(limits, func(l Limit) bool { return l.Bound == bound && l.Metric.Name == name })
@@ -90,7 +113,14 @@ func (s *Suite) Limits() []Limit {
 		}
 	}
 	add(Max, metric.Errors, 0)
+	add(Max, metric.GraderErrors, 0)
 	add(Min, metric.PassRate, 1)
+	// Each grader tests something of its own, so an allowance for one frees no other.
+	for _, g := range s.Graders {
+		if s.Gate.MaxDrop == nil || len(s.Gate.MaxDrop) > 0 {
+			add(MaxDrop, g.Name, 0)
+		}
+	}
 	if s.Gate.MaxDrop == nil {
 		for _, name := range s.Undropped() {
 			add(MaxDrop, name, 0)
@@ -109,9 +139,14 @@ func has(metrics []metric.Metric, name string) bool {
 
 func validateLimits(cfg *config.Suite) error {
 	var errs diag.List
+	for _, g := range cfg.Graders {
+		if _, taken := metric.Find(text.Key(g.Name)); taken {
+			return g.Place.Errorf("`%s` is the name of a built-in metric; give the grader another, such as `answer_%[1]s`", g.Name)
+		}
+	}
 	graded := scores(grade.For(cfg, nil))
-	for _, l := range written(cfg.Gate) {
-		errs.Add(l.validate(metric.For(graded), graded != nil))
+	for _, l := range written(cfg) {
+		errs.Add(l.validate(append(metric.For(graded), graderMetrics(cfg)...), graded != nil))
 	}
 	return errs.Err()
 }
@@ -121,7 +156,7 @@ func (l Limit) validate(metrics []metric.Metric, graded bool) error {
 	m := l.Metric
 	_, known := metric.Find(m.Name)
 	switch {
-	case !known:
+	case !known && !has(metrics, m.Name):
 		return l.Place.Errorf("unknown metric %q%s", m.Name, diag.Suggest(m.Name, metric.Names(metrics)))
 	case graded && !has(metrics, m.Name) && (m.Concerns == nil || !has(metrics, m.Score)):
 		return l.Place.Errorf("this suite does not measure `%s`; use one of %s", m.Name, strings.Join(metric.Names(metrics), ", "))
@@ -135,6 +170,8 @@ func (l Limit) validate(metrics []metric.Metric, graded bool) error {
 		return l.Place.Errorf("the limit on `%s` is below 0; use 0 or more", m.Name)
 	case m.Unit == metric.Share && l.Value > 1:
 		return l.Place.Errorf("`%s` is a share between 0 and 1; write 0.8 or 80%%", m.Name)
+	case strings.HasPrefix(m.Name, metric.Kappa) && l.Value > 1:
+		return l.Place.Errorf("kappa is at most 1; write a floor such as 0.6")
 	case l.Relative() && (l.Bound == Min || l.Bound == Max):
 		return l.Place.Errorf("`%s` under `%s` is a plain number, not a percentage; remove the %%", m.Name, l.Bound)
 	}

@@ -22,8 +22,8 @@ func scores(graders []grade.Grader) []string {
 
 // Metrics lists the metrics that the suite can have.
 func (s *Suite) Metrics() []metric.Metric {
-	metrics := metric.For(scores(s.graders))
-	for _, l := range written(s.Gate) {
+	metrics := append(metric.For(scores(s.graders)), graderMetrics(s.Suite)...)
+	for _, l := range written(s.Suite) {
 		if l.Metric.Concerns != nil && !has(metrics, l.Metric.Name) {
 			metrics = append(metrics, l.Metric)
 		}
@@ -51,6 +51,7 @@ func (s *Suite) Measure(r *result.Suite) error {
 	r.Labels, r.Confusion, r.PerLabel, r.Confused = matrix.Labels, matrix.Dense(), matrix.Scores(), matrix.MostConfused()
 	r.Latency, r.Slices = set.Histogram(), set.Slices()
 	noteGaps(r, set)
+	s.noteGrading(r, set)
 	return nil
 }
 

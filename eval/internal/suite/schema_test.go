@@ -99,7 +99,8 @@ func TestKeys(t *testing.T) {
 	listed := regexp.MustCompile(`unknown key "` + unknown + `"; use one of (.*)`)
 	root := readSchema(t).Schema()
 	mappings(root, root, "evalgate.yaml", func(v any) any { return v }, func(s *jsonschema.Schema, path string, with func(object) any) {
-		if s.AdditionalProperties == nil || s.AdditionalProperties.Not == nil {
+		namesGraders := strings.HasSuffix(path, ".min") || strings.HasSuffix(path, ".max_drop")
+		if !namesGraders && (s.AdditionalProperties == nil || s.AdditionalProperties.Not == nil) {
 			t.Errorf(`%s allows any key at %s; add "additionalProperties": false`, file, path)
 		}
 		for key, value := range s.Properties {
@@ -135,18 +136,19 @@ func TestKeys(t *testing.T) {
 func TestMetrics(t *testing.T) {
 	schema := readSchema(t)
 	bounds := schema.Schema().Definitions["gate"].Properties
-	names := slices.Concat(metric.Names(metric.For([]string{sample.Label, sample.Priority, sample.Actions, sample.Checks, sample.Reward})), []string{"pass_hat_0", "pass_hat_42", "pass_at_100", "pass_at_101", "pass_at_", "macro_fl", "recall.bug", "f1.", "recal.bug"})
+	names := slices.Concat(metric.Names(metric.For([]string{sample.Label, sample.Priority, sample.Actions, sample.Checks, sample.Reward, sample.Graded, sample.Judged})), []string{"tone", "pass_hat_0", "pass_hat_42", "pass_at_100", "pass_at_101", "pass_at_", "macro_fl", "recall.bug", "f1.", "recal.bug"})
 	for _, bound := range []Bound{Min, Max, MaxDrop, MaxGrowth} {
 		for _, name := range slices.AppendSeq(slices.Clone(names), maps.Keys(bounds[string(bound)].Properties)) {
 			kind := "cases"
 			if score := metric.Named(name).Score; score == sample.Checks || score == sample.Reward {
 				kind = "transcripts"
 			}
-			document := object{"version": 1, "suites": []any{object{"name": "x", kind: "x", "gate": object{string(bound): object{name: 1}}}}}
+			graders := object{"tone": object{"judge": "x", "openai": object{"model": "m"}}}
+			document := object{"version": 1, "suites": []any{object{"name": "x", kind: "x", "graders": graders, "gate": object{string(bound): object{name: 1}}}}}
 			switch taken, valid := load(t, document) == nil, schema.Validate(document) == nil; {
 			case taken && !valid:
 				t.Errorf("the gate takes %s under %s; add it to definitions.gate.properties.%[2]s in %s", name, bound, file)
-			case valid && !taken:
+			case valid && !taken && (bounds[string(bound)].Properties[name] != nil || bound == Max || bound == MaxGrowth): // any other may be a grader
 				t.Errorf("the gate does not take %s under %s; remove it from definitions.gate.properties.%[2]s in %s", name, bound, file)
 			}
 		}

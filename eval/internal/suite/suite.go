@@ -4,6 +4,7 @@ package suite
 import (
 	"context"
 	"errors"
+	"io"
 	"slices"
 
 	"github.com/evalgate/evalgate/eval/internal/evidence"
@@ -61,7 +62,7 @@ type Options struct {
 
 // Blank is the suite's result before anything is known.
 func (s *Suite) Blank() *result.Suite {
-	return &result.Suite{Name: s.Name, Kind: s.Kind, Subject: s.Title, Varies: s.IsVarying(), Metrics: map[string]float64{}, Samples: &sample.Store{}}
+	return &result.Suite{Name: s.Name, Kind: s.Kind, Subject: s.Title, Varies: s.IsVarying(), Graders: s.GraderTerms(), Metrics: map[string]float64{}, Samples: &sample.Store{}}
 }
 
 // Evaluate gives the graded samples, without figures. It reports every fault in the input at once.
@@ -94,6 +95,11 @@ func (s *Suite) Evaluate(ctx context.Context, o Options) (*result.Suite, error) 
 		for i := 0; i < len(b.Attempts) && stream.Answer != nil; i++ {
 			stream.Answer(&b.Attempts[i])
 		}
+		for i := 0; i < len(b.Attempts) && len(s.Graders) > 0; i++ {
+			if err := grade.Expect(s.Suite, &b.Attempts[i]); err != nil {
+				b.Errs = append(b.Errs, err)
+			}
+		}
 		for _, g := range graders {
 			b.Errs = append(b.Errs, g.Grade(ctx, b.Attempts))
 		}
@@ -116,7 +122,13 @@ func (s *Suite) Evaluate(ctx context.Context, o Options) (*result.Suite, error) 
 		}
 		return true
 	}
-	if err := parallel.InOrder(ctx, stream.Batches, work, keep); err != nil {
+	err = parallel.InOrder(ctx, stream.Batches, work, keep)
+	for _, g := range graders {
+		if closer, is := g.(io.Closer); is {
+			errs.Add(closer.Close())
+		}
+	}
+	if err != nil {
 		return r, err
 	}
 	r.Cases, r.Tally, r.Coverage = r.Samples.Len(), &tally.Tally, tally.Coverage

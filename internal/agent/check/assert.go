@@ -62,7 +62,7 @@ func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
 
 func (a assertion) decide(r *recording, env expression.Env) Check {
 	if a.expr == nil {
-		a.check.Status = Unverified
+		a.check.Status, a.check.Prose = Unverified, oneLine(a.source)
 		return a.check
 	}
 	undecidable := r.undecidable

@@ -58,6 +58,8 @@ type Check struct {
 	Turn       int        `json:"turn,omitempty"`        // from 1; 0 for the whole run
 	Calls      []int      `json:"calls,omitempty"`       // of a failure: indexes of the run's calls that are wrong
 	Vacuous    bool       `json:"vacuous,omitempty"`     // it passed with nothing to test, as all() of an empty list does
+	Judged     bool       `json:"judged,omitempty"`      // a model decided it
+	Prose      string     `json:"-"`                     // the whole of an assertion that is not an expression
 	ID         string     `json:"-"`                     // of a check that can be Vacuous; spacing does not change it
 }
 

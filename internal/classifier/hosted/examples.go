@@ -25,6 +25,7 @@ type exampleAnswer struct {
 	Urgency    string   `json:"urgency,omitempty"`
 	Confidence *float64 `json:"confidence,omitempty"`
 	Reason     string   `json:"reason,omitempty"`
+	whole      string   // as written, for a model that answers with a text
 }
 
 // UnmarshalNode takes a label, or a reply as YAML or as JSON text. Fields that the model is not asked for are dropped.
@@ -36,8 +37,9 @@ func (a *exampleAnswer) UnmarshalNode(n yamlfile.Node) error {
 	}
 	if a.Category = n.Value; v.IsObject() {
 		*a = exampleAnswer{cmp.Or(v.Get("category").String(), v.Get("label").String()), v.Get("urgency").String(),
-			probability(v.Get("confidence")), v.Get("reason").String()}
+			probability(v.Get("confidence")), v.Get("reason").String(), ""}
 	}
+	a.whole = cmp.Or(n.Value, string(encoded))
 	return nil
 }
 
@@ -46,6 +48,10 @@ func (p prompt) messages() (messages []llm.Message, err error) {
 	var errs diag.List
 	for _, e := range p.Examples {
 		a := e.Answer
+		if len(p.Labels) == 0 && strings.TrimSpace(e.Text) != "" && strings.TrimSpace(a.whole) != "" {
+			messages = append(messages, llm.Message{Role: "user", Content: strings.TrimSpace(e.Text)}, llm.Message{Role: "assistant", Content: a.whole})
+			continue
+		}
 		label, known := p.Labels.find(a.Category)
 		urgency, knownUrgency := p.Urgencies.find(a.Urgency)
 		switch {

@@ -45,6 +45,7 @@ type Options struct {
 	Dir      string       // paths are relative to it
 	Labels   []string     // used if neither Spec nor the prompt lists any
 	Urgency  bool         // ask for an urgency too
+	FreeText bool         // with a prompt and no labels, ask for a text in place of a label
 	Prices   *price.Table // nil for the embedded prices
 }
 
@@ -72,6 +73,9 @@ func New(o Options) (*Classifier, error) {
 		return nil, err
 	}
 	request, maxChars := llm.Request{System: p.system(), Messages: examples, Schema: p.schema(), SchemaName: "classification"}, cmp.Or(o.Spec.MaxChars, defaultMaxChars)
+	if len(p.Labels) == 0 {
+		request = llm.Request{System: p.Instructions, Messages: examples}
+	}
 	return &Classifier{client, p, request, maxChars, client.Identity(request, maxChars)}, nil
 }
 
@@ -96,7 +100,9 @@ func (c *Classifier) Classify(ctx context.Context, ticket string) (answer Answer
 	ticket = cmp.Or(text.Excerpt(strings.TrimSpace(ticket), c.maxChars), "(empty)")
 	request.Messages = append(slices.Clip(request.Messages), llm.Message{Role: "user", Content: ticket})
 	reply, err := c.Chat(ctx, request)
-	if err == nil {
+	if err == nil && request.Schema == nil {
+		answer.Category = strings.TrimSpace(reply.Text)
+	} else if err == nil {
 		answer, err = c.parse(reply.Text)
 	}
 	answer.Usage, answer.LatencyMS = reply.Usage, reply.LatencyMS

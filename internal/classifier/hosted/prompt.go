@@ -96,6 +96,12 @@ func loadPrompt(o Options) (prompt, error) {
 		}
 		p.Labels = vocabularyOf(names)
 	}
+	if len(p.Labels) == 0 && o.FreeText {
+		if p.Urgencies = nil; o.Spec.Prompt == "" {
+			return p, o.Spec.Errorf("the model has no instructions; name a file that has them under `prompt`")
+		}
+		return p, nil
+	}
 	if len(p.Labels) == 0 {
 		return p, o.Spec.Errorf("%w; list them under `labels`, here or in the prompt file", ErrNoLabels)
 	}

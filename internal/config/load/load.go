@@ -54,5 +54,6 @@ func Hosted(s *config.Suite, caseLabels []string) (*hosted.Classifier, error) {
 	}
 	return hosted.New(hosted.Options{
 		Provider: s.Subject.Kind(), Spec: *s.Subject.Hosted(), Dir: s.Dir, Labels: caseLabels, Urgency: s.RulesPath() != "", Prices: prices,
+		FreeText: s.Graders != nil,
 	})
 }
