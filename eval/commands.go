@@ -19,7 +19,7 @@ import (
 type Commands struct {
 	Run      runCommand      `cmd:"" help:"Run the gate, and write the reports."`
 	Baseline baselineCommand `cmd:"" help:"Refresh the committed baseline."`
-	Merge    mergeCommand    `cmd:"" help:"Join the shards' results, and gate the whole."`
+	Merge    mergeCommand    `cmd:"" help:"Merge the shards' results, and run the gate on them."`
 	History  historyCommand  `cmd:"" help:"Show how the metrics moved over the last commits."`
 	Comment  commentCommand  `cmd:"" help:"Post a fork's results on its pull request."`
 	Action   actionCommand   `cmd:"" hidden:""`
@@ -64,7 +64,7 @@ func exit(r *result.Result) error {
 
 type runCommand struct {
 	Flags gateFlags `embed:""`
-	Shard *string   `placeholder:"I/N" help:"Evaluate only part I of N; 'evalgate merge' then gates the whole."`
+	Shard *string   `placeholder:"I/N" help:"Evaluate only part I of N, and leave the verdict to 'evalgate merge'."`
 
 	Record    bool `help:"Send an agent's unrecorded model calls to the provider, and store them."`
 	RecordAll bool `help:"Record all of an agent's model calls again."`
@@ -94,7 +94,7 @@ func (r *runCommand) Run(ctx context.Context, c *console.Console) error {
 
 type mergeCommand struct {
 	Flags   gateFlags `embed:""`
-	Results []string  `arg:"" help:"Each shard's results.json; a glob or a folder will do."`
+	Results []string  `arg:"" help:"Each shard's results.json, as files, globs or folders."`
 }
 
 func (m *mergeCommand) Help() string {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -121,6 +122,25 @@ func TestDocsLinksLeadSomewhere(t *testing.T) {
 			}
 			if _, err := os.Stat(filepath.Join(root, target)); err != nil || anchor != "" && !slices.Contains(anchors(all[target]), anchor) {
 				t.Errorf("%s links to %s, which is not there", name, match[1])
+			}
+		}
+	}
+}
+
+func TestDocsNameEveryKeyInputAndOutput(t *testing.T) {
+	docs := strings.Join(slices.Collect(maps.Values(pages(t))), "\n")
+	for file, key := range map[string]string{
+		"schema/evalgate.schema.json": `"([a-z_]+)": \{\s*"(?:description|\$ref)"`,
+		"action.yml":                  `(?m)^  ([a-z0-9-]+):\n    description`,
+	} {
+		content, err := os.ReadFile(filepath.Join(root, file))
+		found := regexp.MustCompile(key).FindAllSubmatch(content, -1)
+		if err != nil || len(found) < 30 {
+			t.Fatalf("%s: found %d keys: %v", file, len(found), err)
+		}
+		for _, match := range found {
+			if name := string(match[1]); !strings.Contains(docs, "`"+name+"`") && !strings.Contains(docs, name+":") {
+				t.Errorf("no page documents `%s` of %s", name, file)
 			}
 		}
 	}

@@ -14,7 +14,7 @@ type commands struct {
 	MCP      mcpCommand       `cmd:"" name:"mcp" help:"Serve workflows and triage to an agent over MCP."`
 	Record   recordCommand    `cmd:"" help:"Record an MCP session, for the gate to check."`
 	Version  kong.VersionFlag `help:"Print the version."`
-	Triage   triageCommand    `cmd:"" help:"Triage tickets, mail and logs, and take the routed actions."`
+	Triage   triageCommand    `cmd:"" help:"Classify tickets, mail and logs, and act on them by the rules."`
 	Review   reviewCommand    `cmd:"" help:"List the items that wait for a human, and resolve them."`
 	Worker   workerCommand    `cmd:"" help:"Deliver queued actions."`
 	Actions  actionsCommand   `cmd:"" help:"List and retry actions."`

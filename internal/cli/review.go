@@ -17,11 +17,11 @@ import (
 
 type reviewCommand struct {
 	List    listReviewCommand    `cmd:"" default:"withargs" help:"List the items that wait for a human. This is the default."`
-	Resolve resolveReviewCommand `cmd:"" help:"Give waiting items their labels, and take the actions that follow."`
+	Resolve resolveReviewCommand `cmd:"" help:"Label items in the review queue, and take the resulting actions."`
 }
 
 type listReviewCommand struct {
-	Sort    string `enum:"urgent,unsure" default:"urgent" help:"What comes first: the most urgent, or the most unsure."`
+	Sort    string `enum:"urgent,unsure" default:"urgent" help:"The order: urgent (by priority) or unsure (lowest confidence first)."`
 	Overdue bool   `help:"Only the items that are past their SLA."`
 	Limit   uint   `placeholder:"N" help:"Only the first N."`
 	JSON    bool   `help:"Print a line of JSON for each, with its whole text."`

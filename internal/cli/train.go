@@ -144,7 +144,7 @@ func (t *trainCommand) write(c *console.Console, trained *weights.Weights, testS
 	switch _, err := os.Stat(t.WriteRules); {
 	case t.WriteRules == "":
 		if unnamed := unscored(trained.Labels); len(unnamed) > 0 {
-			c.Notef("To triage with it, give these labels points in a rules file, which `--write-rules` starts: %s", text.Excerpt(strings.Join(unnamed, ", "), 100))
+			c.Notef("To triage with it, pass `--write-rules FILE` and give these labels points there: %s", text.Excerpt(strings.Join(unnamed, ", "), 100))
 		}
 	case err == nil:
 		c.Notef("Kept %s. If the model has new labels, give them points there.", t.WriteRules)
@@ -152,7 +152,7 @@ func (t *trainCommand) write(c *console.Console, trained *weights.Weights, testS
 		if err := atomicfile.WriteBytes(t.WriteRules, train.Rules(trained.Labels)); err != nil {
 			return err
 		}
-		c.Notef("Wrote %s. Its points are guesses, so read it.", t.WriteRules)
+		c.Notef("Wrote %s. Its points are placeholders, so review them.", t.WriteRules)
 	}
 	return nil
 }

@@ -52,7 +52,7 @@ func (s *Suite) validate() error {
 			errs.Add(s.Format.Place.Errorf("%w", err))
 		}
 		if s.Replay != nil && len(s.Replay) == 0 {
-			errs.Add(s.Place.Errorf("`replay` needs the command that starts the server"))
+			errs.Add(s.Place.Errorf("`replay` needs the command that starts the server; write it as `replay: [node, server.js]`"))
 		}
 	default:
 		for _, name := range written(key{"task", s.Task != ""}, key{"trials", s.Trials.Set()}, key{"replay", s.Replay != nil},

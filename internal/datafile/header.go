@@ -47,7 +47,7 @@ func (r *reader) findHeader(start string) (header, error) {
 		return best, r.at(best.line).Errorf("no column is named %s; the header has %s", anyOf(best.lacks.Names), listed(best.names))
 	}
 	if best.matched == 0 {
-		return best, r.at(1).Errorf("no header row with known column names was found in the first %d lines", headerWithin)
+		return best, r.at(1).Errorf("no header row with known column names was found in the first %d lines; add one, such as `text,label`", headerWithin)
 	}
 	return best, r.checkColumns(best)
 }

@@ -150,7 +150,7 @@ func (n Node) decodeScalar(v reflect.Value) error {
 		return n.Place().Errorf("expected a single value here, found %s; put quotes around a text that contains \": \" or starts with a bracket", n.Describe())
 	}
 	if n.IsEmpty() {
-		return n.Place().Errorf("the value is missing")
+		return n.Place().Errorf("the value is missing; add one, or remove the key")
 	}
 	var err error
 	switch {

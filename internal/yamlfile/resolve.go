@@ -17,7 +17,7 @@ type resolver struct {
 // resolve returns the number of values under n once aliases are expanded.
 func (r *resolver) resolve(n *yaml.Node, depth int) (int, error) {
 	if depth > maxDepth {
-		return 0, Node{n, r.file}.Place().Errorf("nested deeper than the limit of %d levels", maxDepth)
+		return 0, Node{n, r.file}.Place().Errorf("nested deeper than the limit of %d levels; flatten it", maxDepth)
 	}
 	size := 1
 	for i, child := range n.Content {
@@ -34,7 +34,7 @@ func (r *resolver) resolve(n *yaml.Node, depth int) (int, error) {
 			return 0, Node{child, r.file}.Place().Errorf("the alias *%s refers to itself or to another document", child.Value)
 		}
 		if r.aliased += below; r.aliased > maxAliased {
-			return 0, Node{child, r.file}.Place().Errorf("aliases expand past the limit of %d values", maxAliased)
+			return 0, Node{child, r.file}.Place().Errorf("aliases expand past the limit of %d values; use fewer aliases", maxAliased)
 		}
 		n.Content[i], size = child.Alias, size+below
 	}

@@ -42,7 +42,7 @@ func (m *matcher) UnmarshalNode(n yamlfile.Node) error {
 	case written.Regex.Set():
 		m.regex, err = compilePattern(written.Regex)
 	case written.Tolerance.Value < 0:
-		err = written.Tolerance.Place.Errorf("a tolerance cannot be negative")
+		err = written.Tolerance.Place.Errorf("a tolerance cannot be negative; write 0 or more")
 	default:
 		m.tolerance = rational(written.Tolerance.Value)
 	}

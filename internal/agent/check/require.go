@@ -79,7 +79,7 @@ func (all *rules) addLimits(spec Require) error {
 	var errs diag.List
 	limit := func(at diag.Place, n, least int, description string, violation func(*recording) string) *rule {
 		if n < least {
-			errs.Add(at.Errorf("this limit must be at least %d", least))
+			errs.Add(at.Errorf("this limit must be at least %d; raise it, or remove the key", least))
 		}
 		return all.add(at, description, violation)
 	}

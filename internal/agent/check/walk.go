@@ -38,7 +38,7 @@ func (all steps) grade(r *recording, v *Verdict) error {
 	}
 	for _, p := range a.reports {
 		if !halted && !p.passed() { // of a step that the workflow does not have
-			v.Checks = append(v.Checks, newCheck(all[0].Place, "the agent reports no failure").failIfFound("status passed", p.admission()))
+			v.Checks = append(v.Checks, newCheck(all[0].Place, "the agent reports no failure").failIfFound("status passed", p.reportedFailure()))
 			break
 		}
 	}
@@ -78,7 +78,7 @@ func (w walk) take(s step, b binding) []Check {
 		checks = append(checks, c)
 	}
 	if b.failure != nil {
-		admitted = b.failure.admission()
+		admitted = b.failure.reportedFailure()
 	}
 	if admitted != "" {
 		checks = append(checks, newCheck(s.Place, "the agent reports no failure").failIfFound("status passed", admitted))
@@ -86,7 +86,7 @@ func (w walk) take(s step, b binding) []Check {
 	return checks
 }
 
-func (p report) admission() string {
+func (p report) reportedFailure() string {
 	return strings.TrimSuffix(fmt.Sprintf("the agent reported step %d as %s: %s", p.step, p.status, p.message), ": ")
 }
 

@@ -68,7 +68,7 @@ func (c *confiner) inspect(node any) {
 	case *tags.ForControlStructure:
 		c.own[n.Key], c.own[n.Value] = true, true
 		if n.Recursive {
-			c.err = cmp.Or(c.err, fault(n.ObjectEvaluator.Position().Line, "recursive loops are not available"))
+			c.err = cmp.Or(c.err, fault(n.ObjectEvaluator.Position().Line, "recursive loops are not available; use nested `for` loops"))
 		}
 	case *nodes.FilterCall:
 		c.offered("filter", n.Name, filters, n.Token)

@@ -47,7 +47,7 @@ func fault(line int, format string, args ...any) error {
 // Parse parses source. Its error is an *Error.
 func Parse(source string) (t *Template, err error) {
 	if len(source) > maxSource {
-		return nil, fault(1, "the template is over the limit of %d KiB", maxSource>>10)
+		return nil, fault(1, "the template is over the limit of %d KiB; split the step", maxSource>>10)
 	}
 	defer func() {
 		if recover() != nil {

@@ -42,7 +42,7 @@ func (m *meter) Write(p []byte) (int, error) {
 func (m *meter) charge(size int) {
 	fit(size)
 	if m.work += size + overhead; m.work > maxWork || time.Now().After(m.deadline) {
-		panic("the template is over the limit on its work; does a loop run too long?")
+		panic("the template is over the limit on its work; shorten its loops")
 	}
 }
 
@@ -62,7 +62,7 @@ func measure(e *exec.Evaluator, in *exec.Value, _ *exec.VarArgs) *exec.Value {
 // number is a filter that keeps * from repeating text.
 func number(_ *exec.Evaluator, in *exec.Value, _ *exec.VarArgs) *exec.Value {
 	if in.IsString() {
-		return exec.AsValue(errors.New("* takes numbers, not text"))
+		return exec.AsValue(errors.New("* takes numbers, not text; use a `for` loop to repeat text"))
 	}
 	return in
 }

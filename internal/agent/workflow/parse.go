@@ -33,7 +33,7 @@ func Parse(name string, source []byte) *Workflow {
 	}
 	for _, b := range split(source) {
 		if r.read(b); r.total > maxItems {
-			r.fail(b.line, "the workflow is over the limit of %s headings and entries", text.Grouped(maxItems))
+			r.fail(b.line, "the workflow is over the limit of %s headings and entries; split it", text.Grouped(maxItems))
 			return r.Workflow
 		}
 	}
@@ -52,7 +52,7 @@ func Parse(name string, source []byte) *Workflow {
 
 func (r *reader) read(b block) {
 	if b.unclosed {
-		r.fail(max(1, b.line-1), "this code fence or comment is never closed, so it hides what follows")
+		r.fail(max(1, b.line-1), "this code fence or comment is never closed, so it hides what follows; close it")
 		return
 	}
 	l := readLabel(b)
@@ -135,7 +135,7 @@ func (r *reader) closePart() {
 		r.step().Description, r.description = strings.Join(r.description, "\n"), nil
 	}
 	if r.part != "" && r.part != stepKeyword && r.part != toolsKeyword && r.entries == 0 {
-		r.problems.Addf(Warning, r.at(r.label.line), "nothing is listed under %s", r.part)
+		r.problems.Addf(Warning, r.at(r.label.line), "nothing is listed under %s; add an item, or remove the heading", r.part)
 	}
 	r.part, r.entries, r.listed, r.unknown = "", 0, false, block{}
 }

@@ -192,7 +192,7 @@ func (s *Source) save(inputs []string, vectors []vector.Vector) error {
 func (s *Source) request(ctx context.Context, inputs []string, want vector.Vector) ([]vector.Vector, error) {
 	name := text.Excerpt(s.options.Model, 80)
 	if s.options.Offline {
-		return nil, fmt.Errorf("this command asks no server for vectors of %q; run `evalgate run` on these cases first", name)
+		return nil, fmt.Errorf("the vectors of %q are not cached, and this command calls no server; run `evalgate run` on these cases first", name)
 	}
 	if err := s.Ready(); err != nil {
 		return nil, err

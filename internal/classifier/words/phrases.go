@@ -27,7 +27,7 @@ type phrase struct {
 func (p *Phrases) Add(written string, id int) error {
 	written = strings.TrimSpace(written)
 	if written == "" {
-		return errors.New("this phrase is empty")
+		return errors.New("this phrase is empty; write a word, or remove it")
 	}
 	ph := phrase{id: id, after: written}
 	for s := Scan(written); s.Next(); {

@@ -72,10 +72,14 @@ func (a *summary) writeConfig(ctx context.Context, repo repository) error {
 		return err
 	}
 	a.wrote.addf("%s, with %s", configFile, text.Count(len(p.suites), "suite"))
+	var present []string
 	for _, output := range outputs {
 		if strings.HasPrefix(output, "reports/") && exists(output) {
-			a.next.addf("The gate would replace %s. If that file is yours, choose another folder with `evalgate run --out` and the Action's `out` input.", output)
+			present = append(present, output)
 		}
+	}
+	if present != nil {
+		a.next.addf("The gate would replace %s. Unless evalgate wrote that, choose another folder with `evalgate run --out` and the Action's `out` input.", strings.Join(present, ", "))
 	}
 	return nil
 }

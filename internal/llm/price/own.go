@@ -89,7 +89,7 @@ func (w writtenModel) model() (m model, fault string) {
 	var r rates
 	for i, t := range append([]writtenTier{{Rates: w.Rates}}, tiers...) {
 		if i > 0 && t.Above <= m[i-1].above {
-			return nil, "needs a different `above` for each tier: the input tokens past which it applies"
+			return nil, "needs a different `above` for each tier; set it to the input tokens at which the tier starts"
 		}
 		r = t.Rates.over(r)
 		filled := tier{

@@ -81,8 +81,8 @@ func (d *Decision) Review(rules *policy.Rules, category, urgency string) {
 	d.route(rules, policy.Ticket{Text: d.Text(), Confidence: 1, Reviewed: true})
 }
 
-// Doubt applies the rules again, with one more reason why a human must look.
-func (d *Decision) Doubt(rules *policy.Rules, why string) {
+// RequireHuman applies the rules again, with one more reason why a human must look.
+func (d *Decision) RequireHuman(rules *policy.Rules, why string) {
 	d.route(rules, policy.Ticket{Text: d.Text(), Confidence: d.Confidence, HumanWhy: strings.TrimPrefix(d.doubts+"; "+why, "; ")})
 }
 

@@ -62,7 +62,7 @@ func (d *Dispatcher) send(ctx context.Context, in state.Intent) (string, *act.Fa
 		return "", &act.Failure{Cause: "this action was recorded by a newer evalgate; upgrade and retry it"}
 	}
 	if !d.canSend(in) {
-		return "", &act.Failure{Cause: fmt.Sprintf("it is meant for %s, and this process has no destination for %s; retry it with `--destinations`", in.Destination, in.Action)}
+		return "", &act.Failure{Cause: fmt.Sprintf("it was queued for %s, and this process has no destination for %s; retry it with `--destinations`", in.Destination, in.Action)}
 	}
 	delivery.Key = in.Key
 	return d.Destinations.Send(ctx, delivery)

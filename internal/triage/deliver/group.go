@@ -78,7 +78,7 @@ func (b *batch) embed(ctx context.Context, decisions []*decide.Decision) {
 		if err == nil {
 			b.embedded[dec] = signatures[i]
 		} else if dec.Predicted == "" {
-			dec.Doubt(b.Rules, "it was grouped by its words alone ("+text.Excerpt(err.Error(), 200)+")")
+			dec.RequireHuman(b.Rules, "it was grouped by its words alone ("+text.Excerpt(err.Error(), 200)+")")
 		}
 	}
 }

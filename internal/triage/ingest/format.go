@@ -63,7 +63,7 @@ func (r *reader) readStream(name string, in io.Reader) error {
 	case format == "tickets":
 		return r.readTickets(ext, buffered)
 	case r.Format == "" && r.walking && ext != ".txt":
-		return r.foreign(errors.New("not recognised as tickets, mail or a log"))
+		return r.foreign(errors.New("not recognised as tickets, mail or a log; name its kind with `--format`"))
 	}
 	data, err := io.ReadAll(io.LimitReader(buffered, datafile.MaxRecord+1))
 	if err != nil {

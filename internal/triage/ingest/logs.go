@@ -109,7 +109,7 @@ func (r *reader) emitRecord(rec *record) {
 		item.Subject = cmp.Or(text.Excerpt(fault, 200), item.Subject)
 	}
 	item.keepFields(r.Fields, func(_ int, name string) string { return l.fields.byKey(name) })
-	item.gist = steady(cmp.Or(l.gist, l.text) + rec.more.String())
+	item.gist = withoutVariableParts(cmp.Or(l.gist, l.text) + rec.more.String())
 	var err error
 	if item.ReceivedAt, err = l.when(r.Dates); err != nil && r.undated != r.name {
 		r.undated = r.name

@@ -13,8 +13,8 @@ var (
 	token     = pattern(`[A-Za-z0-9]+(?:[.,:]\d+)*`)
 )
 
-// steady returns a log record without its times, ids and counters, so that every line of a storm gives the same.
-func steady(record string) string {
+// withoutVariableParts returns a log record without its times, ids and counters, so that repeats of one error compare equal.
+func withoutVariableParts(record string) string {
 	const enough = 4 << 10
 	record = record[:min(len(record), enough)]
 	if len(record) == enough { // where the cut falls depends on the lengths of the ids

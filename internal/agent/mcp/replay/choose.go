@@ -22,7 +22,7 @@ func (o catalog) choose(calls []transcript.Call) ([]int, error) {
 		}
 	}
 	if len(byServer) == 0 {
-		return nil, errors.New("the run has no call to replay")
+		return nil, errors.New("the run has no call to replay; record a run that calls a tool, or remove `replay`")
 	}
 	if own := byServer[text.Fold(o.name)]; own != nil && o.name != "" {
 		return own, nil
@@ -43,7 +43,7 @@ func (o catalog) choose(calls []transcript.Call) ([]int, error) {
 	}
 	switch len(best) {
 	case 0:
-		return nil, fmt.Errorf("nothing was replayed: no call of the run was to the server %q, whose tools are %s",
+		return nil, fmt.Errorf("nothing was replayed: no call of the run was to the server %q, whose tools are %s; check the command under `replay`",
 			text.Excerpt(o.name, 80), text.Excerpt(strings.Join(slices.Sorted(maps.Keys(o.tools)), ", "), 300))
 	case 1:
 		return byServer[best[0]], nil
