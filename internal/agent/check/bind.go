@@ -80,6 +80,8 @@ func (all steps) bind(r *recording, a attempt) []binding {
 			// Further calls of its tools are retries, until the next step begins.
 			if next := r.between(all[i+1].Tools[0], end, b.to); len(next) > 0 {
 				b.to = next[0]
+			} else {
+				b.to = afterRetries(r, s, all[i+1:], end, b.to)
 			}
 		}
 		if b.report == nil && b.found < len(s.Tools) {
@@ -94,6 +96,23 @@ func (all steps) bind(r *recording, a attempt) []binding {
 		from = b.to
 	}
 	return bindings
+}
+
+// afterRetries ends a step whose successor never begins, so that what the run did instead is not counted as the step's.
+func afterRetries(r *recording, s step, later steps, from, to int) int {
+	for _, other := range later {
+		for _, tool := range other.Tools {
+			if calls := r.between(tool, from, to); len(calls) > 0 && !slices.Contains(s.Tools, tool) {
+				to = calls[0]
+			}
+		}
+	}
+	for _, tool := range s.Tools {
+		if calls := r.between(tool, from, to); len(calls) > 0 {
+			from = calls[len(calls)-1] + 1
+		}
+	}
+	return from
 }
 
 // collect takes every call of the tools within the binding.

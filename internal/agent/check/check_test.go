@@ -118,6 +118,7 @@ func TestCallsAreBoundToSteps(t *testing.T) {
 		{"an error", "passed[0] failed[1 2]\nfailed: the step calls lock, then fix: calls[1] lock failed with {}", []string{find, "!" + lock, fix}},
 		{"no result", "failed[0] skipped[]\nfailed: the step calls find: calls[0] find has no recorded result\nfailed: result.ok: result has no value", []string{"find"}},
 		{"tools out of order", "passed[0] failed[2]\nfailed: the step calls lock, then fix: fix was not called after lock; in this step the run called lock\nfailed: result.id == ID: result has no field \"id\": it is {}", []string{find, fix, lock}},
+		{"another tool in a step's place", "passed[0 1] failed[3]\nfailed: the step calls lock, then fix: lock was not called; in this step the run called force, fix", []string{bad, find, "force", fix}},
 		{"stops early", "passed[0] failed[]\nfailed: the step calls lock, then fix: lock was not called; the run ended before this step", []string{find, reported(0, "passed", "")}},
 		{"a report closes the step", "failed[0] unverified[3 4]" + notOK, []string{bad, reported(0, "passed", ""), find, lock, fix}},
 		{"a repeated report does not reopen it", "failed[0] unverified[4 5]" + notOK, []string{bad, reported(0, "passed", ""), find, reported(0, "passed", ""), lock, fix}},
