@@ -104,7 +104,8 @@ func (d *Diff) sameTest(base, head sample.Trials) bool {
 	}
 	for _, one := range head {
 		if was.Expects != "" && one.Error == "" && !slices.ContainsFunc(base, func(s *sample.Sample) bool { return s.Expects == one.Expects }) {
-			d.Reexpected.addCase(one, text.Change(was.Expects, cmp.Or(one.Expects, "nothing")))
+			before, after := text.Differing(was.Expects, cmp.Or(one.Expects, "nothing"), 160)
+			d.Reexpected.addCase(one, before+" → "+after)
 			break
 		}
 	}

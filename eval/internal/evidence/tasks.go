@@ -41,7 +41,7 @@ func (p picker) listTasks(tasks []int) {
 		passes, _ := now.Sum(sample.Checks)
 		basePasses, _ := was.Sum(sample.Checks)
 		t := result.Task{Name: worst.ID, Place: worst.Place(), Passes: int(passes), Trials: len(now),
-			Successes: now.Successes(), Flaky: now.Flaky(), BasePasses: int(basePasses), BaseTrials: len(was), Change: change, Why: why}
+			Successes: now.Successes(), Flaky: now.Flaky(), BasePasses: int(basePasses), BaseSuccesses: was.Successes(), BaseTrials: len(was), Change: change, Why: why}
 		if was != nil { // a comparison may have copied them
 			all := p.diff.Base.Samples.Tasks()
 			was = all.At(all.Find(was[0].ID))

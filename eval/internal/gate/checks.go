@@ -44,7 +44,11 @@ func (e *edits) checks() error {
 	case 0:
 		return nil
 	case 1:
-		f.Message, f.Place, f.Items = fmt.Sprintf("the %s was %s", strings.TrimPrefix(only.Name, "the "), f.Items[0].Detail), cmp.Or(only.Place, f.Place), nil
+		name, verb := strings.TrimPrefix(only.Name, "the "), "was"
+		if strings.HasPrefix(name, "expected calls") {
+			verb = "were"
+		}
+		f.Message, f.Place, f.Items = fmt.Sprintf("the %s %s %s", name, verb, f.Items[0].Detail), cmp.Or(only.Place, f.Place), nil
 	default:
 		f.Message = text.Count(n, "check") + " were edited or removed"
 	}

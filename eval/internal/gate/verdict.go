@@ -113,7 +113,7 @@ func Standing(s *result.Suite) string {
 	}
 	switch {
 	case s.Comparison == nil:
-		parts = append(parts, summary, "not compared")
+		parts = append(parts, summary, "not compared until it has a baseline")
 	case !measured && parts == nil:
 		parts = append(parts, summary, "no decision changed")
 	case !measured:
@@ -149,8 +149,10 @@ func passing(r *result.Result) string {
 		case evaluated > 0:
 			parts = append(parts, text.Count(evaluated, "suite")+" within limits")
 		}
-		if uncompared > 0 {
-			parts = append(parts, fmt.Sprintf("%d not compared", uncompared))
+		if uncompared == 1 {
+			parts = append(parts, "1 not compared until it has a baseline")
+		} else if uncompared > 1 {
+			parts = append(parts, fmt.Sprintf("%d not compared until they have a baseline", uncompared))
 		}
 		if skipped := len(r.Suites) - evaluated; skipped > 0 {
 			parts = append(parts, text.Count(skipped, "suite")+" not evaluated")

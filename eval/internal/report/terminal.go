@@ -53,6 +53,11 @@ func Terminal(w io.Writer, r *result.Result, colour bool) error {
 			}
 			t.line(bold, "  "+s.Title)
 			s = t.asLists(s)
+		case outline.Slices:
+			if !shown {
+				continue
+			}
+			s = s.Shortened(5)
 		default:
 			continue
 		}

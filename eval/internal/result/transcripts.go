@@ -16,9 +16,10 @@ type Task struct {
 	// Successes go by reward where one is recorded, and are otherwise the passes.
 	Successes int `json:"successes"`
 	// The baseline's; BaseTrials is 0 if it lacks the task.
-	BasePasses int    `json:"base_passes,omitempty"`
-	BaseTrials int    `json:"base_trials,omitempty"`
-	Change     Change `json:"change,omitempty"`
+	BasePasses    int    `json:"base_passes,omitempty"`
+	BaseSuccesses int    `json:"base_successes,omitempty"`
+	BaseTrials    int    `json:"base_trials,omitempty"`
+	Change        Change `json:"change,omitempty"`
 	// Flaky means that some trials succeed and some do not.
 	Flaky bool   `json:"flaky,omitempty"`
 	Why   string `json:"why,omitempty"` // its first failure

@@ -13,13 +13,27 @@ import (
 // Passes writes "2 of 3".
 func Passes(passes, trials int) string { return text.Grouped(passes) + " of " + text.Grouped(trials) }
 
+// Record says how many of a task's trials passed, after the base's count if that is another, and then
+// how many were rewarded if the two disagree. It is empty for one trial that has a single outcome.
+func Record(t *result.Task) string {
+	moved := func(before, after int, what string) string {
+		was, now := Passes(before, t.BaseTrials), Passes(after, t.Trials)
+		return when(t.BaseTrials > 0 && was != now, was+" → ") + now + " " + what
+	}
+	disagree := t.Successes != t.Passes || t.BaseSuccesses != t.BasePasses
+	if !disagree && t.Trials <= 1 && t.BaseTrials <= 1 {
+		return ""
+	}
+	return join(", ", moved(t.BasePasses, t.Passes, "passed"), when(disagree, moved(t.BaseSuccesses, t.Successes, "rewarded")))
+}
+
 // changes lists the first tasks that changed in one way, each with what the agent did before and now.
 func changes(topic Topic, title string, s *result.Suite, change result.Change, total, most int) Section {
 	listed := where(s.Tasks, func(t *result.Task) bool { return t.Change == change })
 	total = max(total, len(listed))
 	section := Section{Topic: topic, Title: counted(title, total)}
 	l := listOf(listed, most, func(t result.Task) Entry {
-		passes := when(change != result.Changed && t.Trials+t.BaseTrials > 2, Passes(t.BasePasses, t.BaseTrials)+" → "+Passes(t.Passes, t.Trials)+" passed")
+		passes := when(change != result.Changed, Record(&t))
 		return Entry{Lead: Name(Called(s, t.Name)), Link: LinkTo(s, "case", t.Name), Place: Place(t.Place), Facts: difference(&t),
 			Text: Sentence(join(": ", passes, when(change == result.Broke, briefly(s, t.Why))))}
 	})

@@ -23,7 +23,7 @@ func failedChecks(s *result.Suite) Section {
 	l := listOf(failed, mostRows, func(f result.Failure) Entry {
 		runs := listOf(f.First, 3, func(o result.Occurrence) Entry {
 			return Entry{Lead: Name(Called(s, o.Task)), Link: linkToItem(s, result.Item{ID: o.Task}), Place: Place(o.Place),
-				Facts: append(fact("expected", Literal, o.Expected), fact("actual", Literal, o.Actual)...)}
+				Facts: append(fact("expected", Literal, when(o.Expected != f.Text, o.Expected)), fact("actual", Literal, o.Actual)...)}
 		})
 		runs.Link = LinkTo(s, "show", "failing", "q", f.Text)
 		runs.More = max(f.Runs, len(runs.Entries)) - len(runs.Entries)

@@ -73,10 +73,10 @@ type item struct {
 	Rule        string   `json:"rule,omitempty"`
 
 	// Of a task.
-	Flaky      bool   `json:"flaky,omitempty"`
-	Passes     string `json:"passes,omitempty"`
-	BasePasses string `json:"basePasses,omitempty"`
-	Rewarded   string `json:"rewarded,omitempty"` // if that is another count
+	Task     bool   `json:"task,omitempty"`
+	Flaky    bool   `json:"flaky,omitempty"`
+	ByReward bool   `json:"byReward,omitempty"` // the reward and the checks disagree
+	Record   string `json:"record,omitempty"`
 }
 
 type matrix struct {
@@ -167,13 +167,7 @@ func demands(c *sample.Case) string {
 
 func (d *data) task(s *result.Suite, t *result.Task) item {
 	it := item{Key: outline.Sentence(t.Name), Title: outline.Sentence(outline.Called(s, t.Name)), Place: outline.Place(t.Place), Change: t.Change,
-		Failing: t.Passes < t.Trials || t.Why != "", Why: d.text(t.Why), Flaky: t.Flaky, Passes: outline.Passes(t.Passes, t.Trials)}
-	if t.BaseTrials > 0 {
-		it.BasePasses = outline.Passes(t.BasePasses, t.BaseTrials)
-	}
-	if t.Successes != t.Passes {
-		it.Rewarded = outline.Passes(t.Successes, t.Trials)
-	}
+		Failing: t.Passes < t.Trials || t.Why != "", Why: d.text(t.Why), Task: true, Flaky: t.Flaky, ByReward: t.Successes != t.Passes, Record: outline.Record(t)}
 	for _, trial := range t.Runs {
 		it.Head, it.Critical, it.Text = append(it.Head, d.trial(trial)), trial.Critical, cmp.Or(it.Text, d.text(trial.Text))
 	}

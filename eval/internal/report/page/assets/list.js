@@ -37,14 +37,11 @@ function badges(suite, item) {
   return [
     item.change && item.change !== 'changed' ? badge(item.change) : item.failing && badge('fails', 'failed'),
     item.paging ? badge(`${item.paging} paging`, 'failed') : rerouted(item) && badge(filterName(suite, 'changed').toLowerCase(), 'changed'),
-    item.critical && badge('critical'), item.flaky && badge(item.rewarded ? 'flaky by reward' : 'flaky', 'flaky')];
+    item.critical && badge('critical'), item.flaky && badge(item.byReward ? 'flaky by reward' : 'flaky', 'flaky')];
 }
 
-const passCounts = item => item.head?.length === 1 && !(item.base?.length > 1) ? '' : [item.basePasses && item.basePasses !== item.passes && `${item.basePasses} → `, `${item.passes} passed`,
-  item.rewarded && ` · ${item.rewarded} rewarded`].filter(Boolean).join('');
-
 function gist(item) {
-  if (item.passes) return passCounts(item) || item.why;
+  if (item.task) return item.record ?? item.why;
   const [base, head] = [item.base?.[0], item.head[0]];
   const turned = (was, now) => base && was !== now ? [was || 'no answer', ' → ', el('b', {class: item.failing && 'wrong'}, now || 'no answer')] : now;
   const priority = run => run?.routing?.match(/^P\d+/)[0];
@@ -70,7 +67,7 @@ function browser(suite, node) {
   function row(item) {
     const text = item.text || item.head?.[0].events?.[0]?.text;
     const link = el('a', {href: address({...listed, case: item.key})},
-      el('div', {class: 'clamp'}, badges(suite, item), el('b', {}, item.title ?? item.key)),
+      el('div', {class: 'clamp'}, badges(suite, item), ' ', el('b', {}, item.title ?? item.key)),
       text !== item.key && el('div', {class: 'clamp text'}, text), el('div', {class: 'clamp gist'}, gist(item)));
     link.append(snippet(item, link, words) ?? '');
     return el('li', {}, markMatches(link, words));
@@ -119,8 +116,8 @@ function browser(suite, node) {
     const step = (to, title) => at >= 0 && to && el('a', {href: address({...listed, case: to.key})}, title);
     fill(detail, {}, [
       el('nav', {class: 'steps'}, el('a', {class: 'back', href: address(listed)}, '‹ List'), step(found[at - 1], 'Previous'), step(found[at + 1], 'Next')),
-      item ? [el('h2', {}, item.title ?? item.key), el('p', {}, badges(suite, item), item.passes && `${passCounts(item)} `, el('code', {class: 'place'}, item.place)),
-        item.passes ? taskView(suite, item, {...state, ...listed, case: item.key}) : caseView(suite, item)] :
+      item ? [el('h2', {}, item.title ?? item.key), el('p', {}, badges(suite, item), item.record && `${item.record} · `, el('code', {class: 'place'}, item.place)),
+        item.task ? taskView(suite, item, {...state, ...listed, case: item.key}) : caseView(suite, item)] :
         el('p', {class: 'faint'}, state.case ? `This page does not hold that ${suite.noun}; results.json has all.` : `No ${suite.noun} matches.`)]);
     markMatches(detail, words);
     // On a phone the list comes back where it was left.

@@ -79,7 +79,7 @@ function conversation(sides, titles) {
 
 function checkView(check) {
   return el('li', {}, badge(check.status), check.falseClaim && badge('false claim', 'failed'), check.text,
-    check.expected && el('div', {class: 'fact'}, faint('expected: '), el('code', {}, check.expected)),
+    check.expected && check.expected !== check.text && el('div', {class: 'fact'}, faint('expected: '), el('code', {}, check.expected)),
     check.actual && el('div', {class: 'fact'}, faint('actual: '), el('code', {}, check.actual)));
 }
 
