@@ -195,7 +195,7 @@ func (o Options) fromRow(v []string, at diag.Place) (Case, error) {
 	}
 	switch {
 	case c.Text == "" && o.NeedText:
-		return c, at.Errorf("this case has no text")
+		return c, at.Errorf("this case has no text; add one, or remove the case")
 	case c.Text == "" && c.ID == "":
 		return c, at.Errorf("this case has neither an id nor a text; add one")
 	case o.Training: // it checks each label of a list

@@ -207,7 +207,7 @@ func (g *Grader) validate(s *Suite) error {
 		key{"openai", g.Model.OpenAI != nil && except("judge", "similar")}, key{"anthropic", g.Model.Anthropic != nil && except("judge")})
 	switch field := cmp.Or(g.Field(), g.Human); {
 	case idle != nil:
-		return g.Place.Errorf("`%s` does nothing in a `%s` grader; remove it", idle[0], kind)
+		return g.Place.Errorf("`%s` is not valid in a `%s` grader; remove it", idle[0], kind)
 	case strings.Contains(g.Judge, "{{") && (g.Field() == "" || strings.Contains(g.Field(), "{{")):
 		return g.Place.Errorf("a rubric is not a template: name the fields to show the judge under `with`, or write only '{{FIELD}}' to take each case's own rubric")
 	case g.K.Set() && g.K.Value < 1:

@@ -242,8 +242,8 @@ func (d *Diff) addMoves(was, now sample.Trials, counted int) {
 	}
 }
 
-// Standing says how head's task changed, and gives the baseline's trials of it, if it has any.
-func (d *Diff) Standing(task int) (result.Change, sample.Trials) {
+// ChangeOf says how head's task changed, and gives the baseline's trials of it, if it has any.
+func (d *Diff) ChangeOf(task int) (result.Change, sample.Trials) {
 	was, now := d.trials(task)
 	var change result.Change
 	if d.partner[task] == none && !d.folded[task] {

@@ -31,7 +31,7 @@ func (s *shift) add(before, after bool) {
 
 // Routing gathers what a change does to tickets' decisions. The zero value is empty.
 type Routing struct {
-	Harms
+	RoutingRegressions
 	compared, changed     int
 	actions               map[string]*shift
 	human, held, priority shift
@@ -149,9 +149,9 @@ func ruleOf(hit string) [2]string {
 	return [2]string{"signals", id}
 }
 
-// RulesAlone is what an edit of the rules does to head's own answers, for a
+// RulesEffect is what an edit of the rules does to head's own answers, for a
 // subject whose answers at the base are not known.
-func RulesAlone(samples *sample.Store) *Routing {
+func RulesEffect(samples *sample.Store) *Routing {
 	var routing Routing
 	for s := range samples.All {
 		routing.Add(s, s.Got, s.BaseDecision)

@@ -34,8 +34,8 @@ func Restore(samples, stored *sample.Store) (differing int) {
 	return differing
 }
 
-// Beyond returns the tasks of a suite that other lacks, or of which it asks less.
-func Beyond(s, other *sample.Store) *sample.Store {
+// NotCovered returns the tasks of s that other lacks, or checks less strictly.
+func NotCovered(s, other *sample.Store) *sample.Store {
 	rest, p := &sample.Store{}, pair(other, s)
 	for i, trials := range p.head.All {
 		if j := p.partner[i]; j == none || stricter(trials[0].Case, p.base.At(int(j))[0].Case) {
@@ -58,9 +58,9 @@ func keys(e sample.Expected) (all []string) {
 	return all
 }
 
-// Unbaselined lists the critical cases, and those with `must` or `never`, that fail now and
+// MissingFromBaseline lists the critical cases, and those with `must` or `never`, that fail now and
 // that the base has but its stored baseline lacks. Nothing shows that they failed before.
-func (d *Diff) Unbaselined(listing *sample.Store) (g Group) {
+func (d *Diff) MissingFromBaseline(listing *sample.Store) (g Group) {
 	for i, j := range pair(listing, d.samples).partner {
 		if was, now := d.trials(i); j != none && was == nil && d.partner[i] == none {
 			for _, score := range now[0].Scores {

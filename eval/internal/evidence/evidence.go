@@ -130,7 +130,7 @@ func (p picker) standing(task int) (change result.Change, was sample.Trials) {
 	now := p.tasks.At(task)
 	before := now[0].BaseDecision
 	if p.diff != nil {
-		if change, was = p.diff.Standing(task); was != nil {
+		if change, was = p.diff.ChangeOf(task); was != nil {
 			before = was[0].Decision
 		}
 	}

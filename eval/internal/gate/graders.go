@@ -21,7 +21,7 @@ func Regraded(base, head *result.Suite, atBase []result.Grader, d *compare.Diff)
 			continue
 		}
 		f := result.Finding{Kind: result.TestChange, Suite: head.Name, Message: fmt.Sprintf("the grader %q of the baseline was removed", name),
-			Hint: "If that is meant, refresh the baseline with `evalgate baseline`."}
+			Hint: "If that is intended, refresh the baseline with `evalgate baseline`."}
 		identity := []string{"grader", name}
 		if now >= 0 {
 			f.Message = fmt.Sprintf("the grader %q was edited since the baseline, so its scores cannot be compared", name)

@@ -53,7 +53,7 @@ func (j *judge) absolute(l suite.Limit) (crossed bool) {
 	if l.Bound == suite.Min && !exceeds(l.Value, value) || l.Bound == suite.Max && !exceeds(value, l.Value) {
 		return false
 	}
-	got, limit := l.Metric.Unit.Apart(value, l.Value)
+	got, limit := l.Metric.Unit.FormatPair(value, l.Value)
 	f := result.Finding{Kind: result.Limit, Place: l.Place, Message: fmt.Sprintf("%s is %s, above the ceiling of %s", l.Metric.Title, got, limit)}
 	switch {
 	case l.Metric.Name == metric.Errors:

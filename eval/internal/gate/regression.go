@@ -126,7 +126,7 @@ func movement(m metric.Metric, before, after float64) string {
 	if m.Unit != metric.Share && !m.HigherIsBetter && before > 0 {
 		size = metric.Number.Format(math.Abs(100*(after/before-1))) + "%"
 	}
-	from, to := m.Unit.Apart(before, after)
+	from, to := m.Unit.FormatPair(before, after)
 	return fmt.Sprintf("%s %s %s (%s → %s)", m.Title, verb, size, from, to)
 }
 

@@ -76,7 +76,7 @@ func Suite(in Input) ([]result.Finding, error) {
 	}
 	j.preferBroken()
 	j.critical()
-	j.decisive()
+	j.hardFailures()
 	j.noteUngated(limits)
 	j.noteResolution(limits)
 	return j.findings, j.errs.Err()
@@ -109,7 +109,7 @@ func Identify(f result.Finding, identity ...string) result.Finding {
 // noteUngated says which defaults a written `max_drop` has switched off.
 func (j *judge) noteUngated(limits []suite.Limit) {
 	var names, falls []string
-	for _, name := range j.Config.Undropped() {
+	for _, name := range j.Config.DefaultDropLimits() {
 		before, after, compared := j.compared(name)
 		if !compared || slices.ContainsFunc(limits, func(l suite.Limit) bool { return l.Bound == suite.MaxDrop && l.Metric.Name == name }) {
 			continue
@@ -148,7 +148,7 @@ func (j *judge) noteResolution(limits []suite.Limit) {
 	case drop == nil || pairs < fewest:
 		note = fmt.Sprintf("With %s the suite is too small to tell any drop in %s from chance. Add more.", text.Count(pairs, s.Terms().Task), main.Title)
 	case allowed > 0 && exceeds(*drop, allowed):
-		note = fmt.Sprintf("The suite is too small to show a change of the %s that the gate allows: the smallest drop in %s that it can tell from chance is %s. That would take at least %s.",
+		note = fmt.Sprintf("The suite is too small to detect the allowed drop of %s: the smallest drop in %s that it can tell from chance is %s. That would take at least %s.",
 			main.Unit.Change(allowed), main.Title, main.Unit.Change(*drop), text.Count(max(s.Cases+1, int(math.Ceil(*drop/allowed*float64(s.Cases)-1e-9))), s.Terms().Trial))
 	case s.Varies && 0 < s.TaskCount && s.TaskCount < s.Cases:
 		note = fmt.Sprintf("The subject varies: the smallest drop in %s that this suite can detect is %s, and a drop of any size must reach at least %d tasks.",

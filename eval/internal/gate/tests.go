@@ -18,7 +18,7 @@ import (
 // TestChanges finds the changes to a suite's cases that could hide a regression.
 func TestChanges(cfg *suite.Suite, s *result.Suite, d *compare.Diff) []result.Finding {
 	var findings []result.Finding
-	unseen := unseenFalls(cfg, s, d)
+	unseen := hiddenDrop(cfg, s, d)
 	add := func(group compare.Group, what, hint string) {
 		if group.Count == 0 {
 			return
@@ -64,8 +64,8 @@ func TestChanges(cfg *suite.Suite, s *result.Suite, d *compare.Diff) []result.Fi
 	return findings
 }
 
-// unseenFalls words the drop that cases without a partner would hide, so that it is not accepted unseen.
-func unseenFalls(cfg *suite.Suite, s *result.Suite, d *compare.Diff) string {
+// hiddenDrop describes the drop that unpaired cases would hide, so that whoever accepts the change sees it.
+func hiddenDrop(cfg *suite.Suite, s *result.Suite, d *compare.Diff) string {
 	for _, l := range cfg.Limits() {
 		before, had := d.Whole[l.Metric.Name]
 		after, has := s.Metrics[l.Metric.Name]

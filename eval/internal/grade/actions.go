@@ -53,8 +53,8 @@ func (g actions) Grade(_ context.Context, attempts []sample.Attempt) error {
 func (g actions) Finish(r *result.Suite) error {
 	if s := r.Samples.Find(func(s *sample.Sample) bool { return s.Must+s.Never != "" }); s != nil && g.rules == nil {
 		r.Notef("`must` and `never` (first at %s) were not checked, since only rules give actions. Add `rules` to the suite.", s.Place())
-	} else if s := r.Samples.Find(func(s *sample.Sample) bool { return s.Error == "" && s.Disobeys(s.Decision) != "" }); s != nil {
-		r.Notef("Not every case keeps to its `must` and `never`: %s %s. To fail on any such case, set `min: {action_compliance: 1}`.", s.Name(), s.Disobeys(s.Decision))
+	} else if s := r.Samples.Find(func(s *sample.Sample) bool { return s.Error == "" && s.Violation(s.Decision) != "" }); s != nil {
+		r.Notef("Not every case meets its `must` and `never`: %s %s. To fail on any such case, set `min: {action_compliance: 1}`.", s.Name(), s.Violation(s.Decision))
 	}
 	return nil
 }

@@ -40,7 +40,7 @@ func Expect(s *config.Suite, a *sample.Attempt) error {
 		if written := (value{sample.Field(a.Record(), g.Human)}); written.Exists() {
 			verdict, known := verdicts[text.Fold(written.text())]
 			if !known {
-				return a.Place().Errorf("`%s` is %s, which is no verdict; write `pass` or `fail`", g.Human, written.shown())
+				return a.Place().Errorf("`%s` is %s, which is not a verdict; write `pass` or `fail`", g.Human, written.shown())
 			}
 			fields[g.Name+"."+sample.HumanVerdict] = verdict
 		}

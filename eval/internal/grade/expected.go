@@ -50,7 +50,7 @@ func Again(c *sample.Case, o *sample.Output) {
 		o.Scores = append(o.Scores, sample.PassFail(sample.Priority, tooLate(c, o)))
 	}
 	if c.Must+c.Never != "" {
-		o.Scores = append(o.Scores, sample.PassFail(sample.Actions, cmp.Or(o.Error, c.Disobeys(o.Decision))))
+		o.Scores = append(o.Scores, sample.PassFail(sample.Actions, cmp.Or(o.Error, c.Violation(o.Decision))))
 	}
 }
 

@@ -68,7 +68,7 @@ func (t Trend) panel() panel {
 		}
 		return plotBottom - int(math.Round((value-low)/(high-low)*(plotBottom-plotTop)))
 	}
-	lowLabel, highLabel := t.Metric.Unit.Apart(low, high)
+	lowLabel, highLabel := t.Metric.Unit.FormatPair(low, high)
 	if p.Levels = []mark{{Y: y(low), Label: lowLabel}}; high > low {
 		p.Levels = append(p.Levels, mark{Y: y(high), Label: highLabel})
 	}

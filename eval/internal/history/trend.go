@@ -95,7 +95,7 @@ func (t Trend) Summary() string {
 	}
 	unit, commits := t.Metric.Unit, text.Count(len(t.Points), "commit")
 	first, last := t.Points[0].Value, t.Points[len(t.Points)-1].Value
-	from, to := unit.Apart(first, last)
+	from, to := unit.FormatPair(first, last)
 	var summary string
 	switch {
 	case first != last:

@@ -147,7 +147,7 @@ func stored(s *suite.Suite, why string, baseline func() (*result.Result, error))
 // on the branch, so a regression was accepted. cfg is the earlier commit's suite.
 func (m *measured) compareWith(earlier *measured, cfg *suite.Suite) {
 	if earlier.result.Kind != m.result.Kind {
-		m.TestChanges = []string{"the suite changed its kind"}
+		m.TestChanges = []string{"the suite changed between cases and transcripts"}
 		return
 	}
 	metrics := slices.DeleteFunc(cfg.Metrics(), func(one metric.Metric) bool { return timedHere(m.result, one) || timedHere(earlier.result, one) })

@@ -87,7 +87,7 @@ func (r *references) reconcile(ref *reference, evaluated *result.Suite) {
 		}
 	}
 	if lag := lagOf(compare.Suites(committed, evaluated, comparing(ref.was))); lag != "" && !ref.was.IsVarying() {
-		ref.lag = fmt.Sprintf("The baseline %s lags behind that commit (%s), so the commit itself was compared. Refresh it with `evalgate baseline`.", ref.source, lag)
+		ref.lag = fmt.Sprintf("The baseline %s is older than that commit (%s), so the commit itself was compared. Refresh it with `evalgate baseline`.", ref.source, lag)
 	}
 }
 

@@ -144,7 +144,7 @@ func join(head *suite.Suite, parts []*result.Suite) (*result.Suite, error) {
 	for position := range s.Cases {
 		part, i := parts[position%len(parts)], position/len(parts)
 		if i >= part.Samples.Len() || part.Kind != s.Kind {
-			return nil, fmt.Errorf("the shards of the suite %q do not fit together: shard %d is short; run it again", s.Name, position%len(parts)+1)
+			return nil, fmt.Errorf("the shards of the suite %q do not fit together: shard %d has too few cases; run it again", s.Name, position%len(parts)+1)
 		}
 		s.Samples.Add(*part.Samples.At(i))
 	}

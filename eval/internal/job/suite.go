@@ -58,8 +58,8 @@ func (j *job) gateSuite(ctx context.Context, head *suite.Suite, refs *references
 		changes = append(changes, gate.Regraded(ref.baseline, s, atBase, diff)...)
 		if ref.listing != nil {
 			// A stored baseline may be older than the base, whose newer cases and demands count too.
-			changes = append(changes, gate.TestChanges(head, s, compare.Tests(compare.Beyond(ref.listing.Samples, ref.baseline.Samples), s.Samples, options))...)
-			changes = append(changes, gate.Unbaselined(s, diff.Unbaselined(ref.listing.Samples))...)
+			changes = append(changes, gate.TestChanges(head, s, compare.Tests(compare.NotCovered(ref.listing.Samples, ref.baseline.Samples), s.Samples, options))...)
+			changes = append(changes, gate.MissingFromBaseline(s, diff.MissingFromBaseline(ref.listing.Samples))...)
 		}
 	case listing != nil && s.Cases > 0:
 		changes = gate.TestChanges(head, s, compare.Tests(listing.Samples, s.Samples, options))
@@ -86,10 +86,10 @@ func (j *job) judge(head *suite.Suite, s *result.Suite, ref *reference, diff *co
 		if c := diff.Counts; ref.lag != "" && !ref.refreshed {
 			s.Notef("%s", ref.lag)
 		} else if ref.stored && !ref.refreshed && (c.Added > 0 || c.Fixed > 0 && !s.Varies) {
-			s.Notef("The stored baseline lags (%s). Until it is refreshed with `evalgate baseline`, only a floor would catch a failure in those %ss.", lagOf(diff), s.Terms().Task)
+			s.Notef("The stored baseline is out of date (%s). Until it is refreshed with `evalgate baseline`, only a floor would catch a failure in those %ss.", lagOf(diff), s.Terms().Task)
 		}
 	} else {
-		in.Routing = compare.RulesAlone(s.Samples)
+		in.Routing = compare.RulesEffect(s.Samples)
 		s.NotCompared, s.Impact = ref.whyNot, in.Routing.Impact()
 	}
 	if s.Impact != nil {

@@ -11,9 +11,9 @@ import (
 // Format writes a value for people: "91.2%", "4.1 µs", "$0.25".
 func (u Unit) Format(v float64) string { return u.format(v, 0) }
 
-// Apart writes two values with as many digits as it takes to tell them apart,
+// FormatPair writes two values with as many digits as it takes to tell them apart,
 // so that no message reads "90.0% is below 90.0%".
-func (u Unit) Apart(a, b float64) (string, string) {
+func (u Unit) FormatPair(a, b float64) (string, string) {
 	extra := 0
 	for a != b && extra < 6 && u.format(a, extra) == u.format(b, extra) {
 		extra++

@@ -10,7 +10,7 @@ type Set struct {
 	sorted    []float64
 }
 
-// task stands for copies alike tasks, and weighs their trials as if each had counted of them.
+// task stands for `copies` identical tasks, each weighted as if it had `counted` trials.
 type task struct {
 	trials          sample.Trials
 	copies, counted int32

@@ -67,8 +67,8 @@ func (a ActionSet) All() []string {
 	return strings.Split(string(a), ", ")
 }
 
-// Disobeys says how a decision breaks the case's `must` or `never`, or gives "".
-func (c *Case) Disobeys(d *Decision) string {
+// Violation says how a decision breaks the case's `must` or `never`, or gives "".
+func (c *Case) Violation(d *Decision) string {
 	if c.Must+c.Never == "" {
 		return ""
 	}

@@ -116,7 +116,7 @@ func decidedBy(evidence []classify.Evidence, nearest []classify.Neighbour) strin
 	for _, e := range evidence[:min(len(evidence), 4)] {
 		terms = append(terms, `"`+e.Term+`"`)
 	}
-	why := "no known word decided it"
+	why := "no word of the text counted for this label"
 	if terms != nil {
 		why = "decided by " + strings.Join(terms, ", ")
 	}

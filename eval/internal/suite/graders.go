@@ -70,7 +70,7 @@ func graderMetrics(cfg *config.Suite) (metrics []metric.Metric) {
 // noteGrading says what the judge decided, and makes a grader the headline where there is no label or check to be it.
 func (s *Suite) noteGrading(r *result.Suite, set *metric.Set) {
 	if judged := set.Count(func(s *sample.Sample) bool { return s.Grading != nil && s.Grading.Prose > 0 }); judged > 0 {
-		r.Notef("A model decided prose assertions in %s. They are marked as judged, and may be wrong as any opinion may.", r.Part(judged))
+		r.Notef("A model decided prose assertions in %s. They are marked as judged, and may be wrong.", r.Part(judged))
 	}
 	if set.Count(func(s *sample.Sample) bool { return s.Grading != nil && s.Grading.Unpriced }) > 0 {
 		r.Notef("The judge's cost is unknown: its model has no price, or its server counts no tokens. A price goes under `prices`.")

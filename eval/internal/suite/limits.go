@@ -70,8 +70,8 @@ func metricName(key string, graders config.Graders) string {
 	return text.Key(key)
 }
 
-// Undropped lists the metrics that may not fall unless `max_drop` is written.
-func (s *Suite) Undropped() []string {
+// DefaultDropLimits lists the metrics that may not fall unless `max_drop` is written.
+func (s *Suite) DefaultDropLimits() []string {
 	return slices.DeleteFunc([]string{metric.Accuracy, metric.MacroF1, metric.PriorityCompliance, metric.PassRate},
 		func(name string) bool { return !has(s.Metrics(), name) })
 }
@@ -122,7 +122,7 @@ func (s *Suite) Limits() []Limit {
 		}
 	}
 	if s.Gate.MaxDrop == nil {
-		for _, name := range s.Undropped() {
+		for _, name := range s.DefaultDropLimits() {
 			add(MaxDrop, name, 0)
 		}
 	}

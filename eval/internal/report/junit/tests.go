@@ -71,7 +71,7 @@ func limits(s *result.Suite, open []result.Finding) []test {
 		unit := metric.Named(row.Metric).Unit
 		t := test{name: outline.Name(row.Metric), message: unit.Format(row.Value)}
 		if row.Before != nil && row.After != nil {
-			before, after := unit.Apart(*row.Before, *row.After)
+			before, after := unit.FormatPair(*row.Before, *row.After)
 			t.message = before + " → " + after
 		}
 		t.message = outline.Sentence(t.message + "; the limit: " + strings.Join(row.Limits, ", "))

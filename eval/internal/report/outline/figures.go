@@ -79,7 +79,7 @@ func (s *Section) metrics(suite *result.Suite, rows []result.Row) {
 			after, all = "", when(more || !compared(r), after)
 		}
 		if compared(r) {
-			before, after = m.Unit.Apart(*r.Before, *r.After)
+			before, after = m.Unit.FormatPair(*r.Before, *r.After)
 			change = when(r.Noise && moved(&r), "~ ") + signed(m.Unit, *r.After-*r.Before)
 			if m.Unit == metric.Milliseconds && suite.OwnTimings && len(r.Limits) == 0 {
 				// Timings differ on every run, and a column of such changes reads like news.

@@ -111,7 +111,7 @@ func trials(s *result.Suite) Section {
 	cell := func(name string) string {
 		r, known := rows[name]
 		if moved(&r) {
-			before, after := metric.Share.Apart(*r.Before, *r.After)
+			before, after := metric.Share.FormatPair(*r.Before, *r.After)
 			return when(r.Noise, "~ ") + before + " → " + after
 		}
 		return when(known, metric.Share.Format(r.Value))

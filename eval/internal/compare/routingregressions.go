@@ -11,17 +11,17 @@ import (
 
 const archiving = "archive"
 
-// Harms are the changes of routing that fail the gate, whatever else got better.
-type Harms struct {
-	Disobeyed  Group // cases that kept their `must` and `never`, and now do not
+// RoutingRegressions are the changes of routing that fail the gate, whatever else got better.
+type RoutingRegressions struct {
+	Violations Group // cases that kept their `must` and `never`, and now do not
 	LostAction Group // critical cases
 
-	archivedLabels map[string]bool // folded: those that the base archived, knowing them for what they are
+	archivedLabels map[string]bool // folded: those of cases that the base labelled correctly and archived
 	newlyArchived  map[string]*Group
 	labels         []string // the keys of newlyArchived, in order
 }
 
-func (h *Harms) add(now *sample.Sample, wasLabel string, before *sample.Decision) {
+func (h *RoutingRegressions) add(now *sample.Sample, wasLabel string, before *sample.Decision) {
 	after := now.Decision
 	if before == nil || now.Error != "" {
 		return
@@ -38,8 +38,8 @@ func (h *Harms) add(now *sample.Sample, wasLabel string, before *sample.Decision
 	}
 	moved := before.String() + " → " + after.String()
 	switch lost := sample.Without(before.Taken(), append(after.Taken(), archiving)); {
-	case now.Disobeys(before) == "" && now.Disobeys(after) != "":
-		h.Disobeyed.addCase(now, now.Disobeys(after)+" ("+moved+")")
+	case now.Violation(before) == "" && now.Violation(after) != "":
+		h.Violations.addCase(now, now.Violation(after)+" ("+moved+")")
 	case now.Critical && len(lost) > 0:
 		h.LostAction.addCase(now, "no longer gets "+strings.Join(lost, ", ")+" ("+moved+")")
 	// A wrong answer that waits for a human does no harm yet. Rules that send the same answer there do.
@@ -53,7 +53,7 @@ func (h *Harms) add(now *sample.Sample, wasLabel string, before *sample.Decision
 }
 
 // Archived lists the cases that are newly archived, although the base archived nothing with their label.
-func (h *Harms) Archived() *Group {
+func (h *RoutingRegressions) Archived() *Group {
 	all := &Group{}
 	for _, label := range h.labels {
 		if g := h.newlyArchived[label]; !h.archivedLabels[label] {

@@ -12,8 +12,8 @@ import (
 	"github.com/evalgate/evalgate/internal/text"
 )
 
-// decisive fails what no gain elsewhere makes up for.
-func (j *judge) decisive() {
+// hardFailures adds the regressions that no gain elsewhere makes up for.
+func (j *judge) hardFailures() {
 	add := func(group *compare.Group, noun, what string) {
 		if group.Count > 0 {
 			f := result.Finding{Kind: result.Regression, Message: text.Count(group.Count, noun) + " " + what}
@@ -30,7 +30,7 @@ func (j *judge) decisive() {
 		add(&j.Diff.Critical, "critical case", "broke")
 	}
 	add(&harms.LostAction, "critical case", "lost an action")
-	add(&harms.Disobeyed, "case", "stopped meeting `must` or `never`")
+	add(&harms.Violations, "case", "stopped meeting `must` or `never`")
 	add(harms.Archived(), "case", "would now be archived, though the base archived nothing with that label")
 	j.findings = append(j.findings, others...)
 	if j.Diff == nil {
@@ -77,8 +77,8 @@ func (j *judge) lostLabels() {
 	j.add(f, identity...)
 }
 
-// Unbaselined is the finding for guarded cases that fail, and that a stored baseline is too old to hold.
-func Unbaselined(s *result.Suite, g compare.Group) []result.Finding {
+// MissingFromBaseline is the finding for critical cases that fail, and that an outdated stored baseline lacks.
+func MissingFromBaseline(s *result.Suite, g compare.Group) []result.Finding {
 	if g.Count == 0 {
 		return nil
 	}
