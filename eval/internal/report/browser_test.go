@@ -3,6 +3,8 @@
 package report_test
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,15 +21,72 @@ func TestBrowser(t *testing.T) {
 		"small": everything(asItIs), "banking": large(3080, 77), "million": large(1_000_000, 2000),
 		"hostile": everything(func(s string) string { return s + ` </script><img src=x onerror="document.title='run'"> ` + hostile }),
 	} {
-		if err := os.WriteFile(filepath.Join(dir, name+".html"), []byte(render(t, "html", r)), 0o644); err != nil {
-			t.Fatal(err)
-		}
+		save(t, filepath.Join(dir, name, "report.html"), render(t, "html", r))
 	}
+	own := filepath.Join(dir, "own")
+	if out, err := exec.CommandContext(t.Context(), "sh", filepath.Join("testdata", "worsen.sh"), own).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	gateTrials(t, filepath.Join(own, "bin", "eval"), filepath.Join(dir, "trials"))
+
 	node := exec.CommandContext(t.Context(), "node", "--test-reporter=spec", filepath.Join("testdata", "browser.cjs"))
 	node.Env = append(os.Environ(), "PAGES="+dir)
 	out, err := node.CombinedOutput()
 	t.Logf("%s", out)
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func save(t *testing.T, path, content string) {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// conversations is 60 tasks of four trials. "rare", which comes last, passes only its last; "moody" always
+// passes and is rewarded once; and "long" ends its long argument with ending.
+func conversations(ending string) string {
+	const run = `{"task_id": %q, "reward": %d, "messages": [{"role": "user", "content": "Move my flight"}, {"role": "assistant", "content": "Which booking?"},
+		{"role": "user", "content": "It is B-7"}, {"role": "assistant", "tool_calls": [{"id": "1", "function": {"name": %q, "arguments": "{\"note\": \"%s\"}"}}]},
+		{"role": "tool", "tool_call_id": "1", "content": "%s end of the result"}, {"role": "assistant", "content": "Done"}]}`
+	var runs []string
+	filler := strings.Repeat("and so on ", 100)
+	for trial := range 4 {
+		for task := range 57 {
+			runs = append(runs, fmt.Sprintf(run, fmt.Sprint("steady-", task), 1, "move", "ok", ""))
+		}
+		runs = append(runs, fmt.Sprintf(run, "long", 1, "move", filler+ending, filler), fmt.Sprintf(run, "moody", trial/3, "move", "ok", ""),
+			fmt.Sprintf(run, "rare", trial/3, []string{"cancel", "move"}[trial/3], "ok", ""))
+	}
+	return "[" + strings.Join(runs, ",\n") + "]"
+}
+
+// gateTrials gates a change that breaks a task of conversations, and a case that has a slice.
+func gateTrials(t *testing.T, program, dir string) {
+	t.Helper()
+	save(t, filepath.Join(dir, "evalgate.yaml"), `version: 1
+suites:
+  - name: flights
+    transcripts: runs.json
+    assert: ['all(calls, .name == "move")', 'all(calls, .args.note endsWith "ok")']
+    gate: {min: {pass_rate: 0}}
+  - {name: cards, cases: cases.csv, subject: {column: answer}, slices: [team]}
+`)
+	const cases = "id,text,team,label,answer\nc1,Where is it?,post,card_arrival,%s\nc2,It was stolen,fraud,lost_card,lost_card\nc3,My code,fraud,change_pin,%s\n"
+	save(t, filepath.Join(dir, "runs.json"), conversations("ok"))
+	save(t, filepath.Join(dir, "cases.csv"), fmt.Sprintf(cases, "card_arrival", "top_up"))
+	commit := exec.CommandContext(t.Context(), "sh", "-ec", "git init -q -b main; git add .; git -c user.name=test -c user.email=test@example.com commit -qm base")
+	commit.Dir = dir
+	if out, err := commit.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	save(t, filepath.Join(dir, "runs.json"), conversations("wrong"))
+	save(t, filepath.Join(dir, "cases.csv"), fmt.Sprintf(cases, "lost_card", "age_limit"))
+	gate := exec.CommandContext(t.Context(), program, "--base", "main", "--out", ".")
+	gate.Dir = dir
+	if out, _ := gate.CombinedOutput(); gate.ProcessState.ExitCode() != 1 {
+		t.Fatalf("%v\n%s", gate.ProcessState, out)
 	}
 }

@@ -124,6 +124,6 @@ func large(cases, labels int) *result.Result {
 		s.Confusion[row][column]++
 		s.Gallery = append(s.Gallery, e)
 	}
-	s.Examples = s.Gallery[:650]
+	s.Examples, r.Findings[0].Items[0].ID = s.Gallery[:650], s.Gallery[0].ID
 	return r
 }
