@@ -1,6 +1,6 @@
 #!/bin/sh
 # Copies the repository's own suites to the folder $1, makes them worse, and gates that change.
-# Its reports are the browser test's page, the README's picture and reports/example/REPORT.md.
+# Its reports are the browser test's page, the README's excerpt and picture, and reports/example/REPORT.md.
 set -eu
 root=$(cd "$(dirname "$0")/../../../.." && pwd)
 mkdir -p "$1/bin" && cd "$1"
