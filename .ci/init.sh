@@ -20,8 +20,8 @@ expect() {
 # records TEXT sets the project up, records it, and replays it with no model.
 records() {
   expect 0 "$1" evalgate init
-  expect 0 'pass rate 100' model evalgate run --record
-  expect 0 'pass rate 100' evalgate run
+  expect 0 ' 100.0% on' model evalgate run --record
+  expect 0 ' 100.0% on' evalgate run
 }
 
 for recipe in openai_agents pydantic_agent langgraph_agent; do
@@ -66,7 +66,9 @@ providers: [file://$provider]
 tests: [{vars: {word: hi}, assert: [{type: equals, value: SAY HI}]}]
 YAML
   expect 0 "sends it to $provider" evalgate init
-  expect 0 'pass rate 100' evalgate run
+  expect 0 ' 100.0% on' evalgate run
+  sed -i 's/SAY HI/SAY BYE/' promptfoo-scenarios.yaml
+  expect 1 'SAY BYE' evalgate run
 done
 
 project adk

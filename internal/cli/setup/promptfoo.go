@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/evalgate/evalgate/internal/cli/setup/promptfoo"
 	"github.com/evalgate/evalgate/internal/diag"
@@ -35,9 +36,11 @@ func (p *plan) proposePromptfoo() error {
 			return err
 		}
 		u.addf("scenarios: %s", scalar(scenarios))
-		if err := p.addSubject(u, p.promptfooAdapter(c, file)); err != nil {
+		a := p.promptfooAdapter(c, file)
+		if err := p.addSubject(u, a); err != nil {
 			return err
 		}
+		p.addGraders(u, c, a)
 		if slices.ContainsFunc(c.Cases, func(k *promptfoo.Case) bool { return !k.Checked() }) {
 			u.addf(requireAnswer)
 		}
@@ -45,6 +48,30 @@ func (p *plan) proposePromptfoo() error {
 		p.found.addf("%s: %s", file, text.Count(len(c.Cases), "test"))
 	}
 	return nil
+}
+
+// addGraders writes the graders with floors that fail what promptfoo would.
+func (p *plan) addGraders(u *suite, c *promptfoo.Config, a adapter) {
+	judge := "openai: {model: " + defaultModel + "}"
+	if a.API == "anthropic" {
+		judge = "anthropic: {model: " + scalar(a.Model) + "}"
+	}
+	graders := c.Graders(judge)
+	if graders == nil {
+		return
+	}
+	u.addf("graders:")
+	var floors []string
+	for _, g := range graders {
+		u.addf("  %s: {%s}", g.Name, g.Settings)
+		floors = append(floors, fmt.Sprintf("%s: %g", g.Name, g.Floor))
+	}
+	if slices.ContainsFunc(graders, func(g promptfoo.Grader) bool { return g.UsesModel }) {
+		u.addf("cache: %s # the grading models' answers; commit it", scalar("grades/"+u.name))
+		p.next.once("A model grades some answers: check its name under `graders`, set its API key, run the gate once, and commit grades/.")
+	}
+	u.addf("gate:")
+	u.addf("  min: {%s}", strings.Join(floors, ", "))
 }
 
 // writeCases keeps the list of what was lost at the top of the file, where it outlasts the terminal.

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/agent/scenario"
 	"github.com/evalgate/evalgate/internal/diag"
@@ -118,6 +120,10 @@ func (p *plan) proposeScenarios() error {
 			return err
 		}
 		set.requireAnswers(u)
+		if slices.ContainsFunc(set.scenarios, func(s scenario.Scenario) bool { return gjson.GetBytes(s.Record, "reference").Str != "" }) {
+			u.addf("graders:")
+			u.addf("  response_match: {similar: reference} # word overlap with the expected answer")
+		}
 		p.suites = append(p.suites, u)
 		p.found.addf("%s: %s", describe(set.files), text.Count(len(set.scenarios), "scenario"))
 	}

@@ -2,7 +2,6 @@ package promptfoo
 
 import (
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -45,8 +44,8 @@ func (c *Config) readAssertions(n yamlfile.Node, depth int) []assertion {
 	return all
 }
 
-// add gives the case an assertion's meaning, or says why that cannot be done.
-func (k *Case) add(a assertion, t test) error {
+// convert gives the case an assertion's meaning, or says why that cannot be done.
+func (k *Case) convert(a assertion, t test) error {
 	value, filled := fill(a.value, t.vars)
 	switch {
 	case a.obstacle != "":
@@ -57,7 +56,7 @@ func (k *Case) add(a assertion, t test) error {
 		return errors.New("its value is a template with more than the test's variables")
 	}
 	kind, negated := strings.CutPrefix(a.kind, "not-")
-	if !negated && k.addGraded(kind, value) {
+	if !negated && k.add(kind, a.threshold, value) {
 		return nil
 	}
 	if kind == "is-json" && !negated && k.Require == nil && value != nil && value != "" {
@@ -108,7 +107,7 @@ func condition(kind string, value any) (string, error) {
 	case "starts-with":
 		return "answer startsWith " + strconv.Quote(written), nil
 	case "regex":
-		if _, err := regexp.Compile(written); err != nil {
+		if !isRE2(written) {
 			return "", errors.New("its pattern is not valid in RE2, which has no lookaround or backreference")
 		}
 		return "answer matches " + strconv.Quote(written), nil

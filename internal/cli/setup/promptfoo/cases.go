@@ -14,19 +14,18 @@ import (
 	"github.com/evalgate/evalgate/internal/text"
 )
 
-// Case is a test as a scenario. The last fields are those that graders read.
+// Case is a test as a scenario.
 type Case struct {
 	ID      string         `json:"id"`
 	Text    string         `json:"text"`
 	Input   map[string]any `json:"input,omitempty"`
 	Assert  []string       `json:"assert,omitempty"`
 	Require map[string]any `json:"require,omitempty"`
+	Expected
 }
 
 // Checked reports whether any of the test's assertions was carried over.
-func (k *Case) Checked() bool { return k.Assert != nil || k.Require != nil }
-
-func (k *Case) addGraded(kind string, value any) bool { return false }
+func (k *Case) Checked() bool { return k.Assert != nil || k.Require != nil || k.graders("") != nil }
 
 func (c *Config) makeCases(tests []test) {
 	c.Variable = mainVariable(tests)
@@ -44,8 +43,10 @@ func (c *Config) makeCases(tests []test) {
 		}
 		taken[k.ID] = 1
 		for _, a := range t.assertions {
-			if err := k.add(a, t); err != nil {
+			if err := k.convert(a, t); err != nil {
 				c.lose(a.at, "%s: %v", a.describe(), err)
+			} else if a.kind == "similar" {
+				c.lose(a.at, "the threshold of %s: it is now a floor on the mean of all cases", a.describe())
 			}
 		}
 		c.Cases = append(c.Cases, k)
