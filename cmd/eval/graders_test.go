@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -12,12 +13,13 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 
+	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/llm/llmtest"
 	"github.com/evalgate/evalgate/internal/scripttest"
 )
 
 // TestGraders gives each script a provider on loopback, and the command `asked N`,
-// which expects N more requests since it was last used, and prints them.
+// which expects N more requests since it was last used, and prints them. `overturn` makes every cached verdict a pass.
 func TestGraders(t *testing.T) {
 	type provider struct {
 		*llmtest.Server
@@ -40,6 +42,13 @@ func TestGraders(t *testing.T) {
 		}
 		for _, r := range more {
 			fmt.Fprintf(ts.Stdout(), "system: %q\nuser: %s\n", r.System, r.Text)
+		}
+	}
+	params.Cmds["overturn"] = func(ts *testscript.TestScript, _ bool, _ []string) {
+		files, err := filepath.Glob(ts.MkAbs(config.DefaultCacheDir + "/verdicts-*"))
+		ts.Check(err)
+		for _, file := range files {
+			ts.Check(os.WriteFile(file, []byte(strings.ReplaceAll(ts.ReadFile(file), `"fail"`, `"pass"`)), 0o644))
 		}
 	}
 	testscript.Run(t, params)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -75,6 +76,9 @@ func (c *File[T]) Get(key string) (entry T, found bool) {
 	}
 	return entry, found
 }
+
+// All yields the entries that the file had when it was opened, in any order.
+func (c *File[T]) All(yield func(key string, entry T) bool) { maps.All(c.entries)(yield) }
 
 // Put appends an entry. It is not safe for concurrent use.
 func (c *File[T]) Put(key string, entry T) error {

@@ -26,6 +26,8 @@ import (
 // mostJudged is the size of the largest material, in bytes. A cut could remove what decides the verdict.
 const mostJudged = 200_000
 
+const verdictsPrefix = "verdicts-"
+
 // judge asks a model for verdicts, and never twice about the same material.
 type judge struct {
 	*llm.Client
@@ -65,7 +67,7 @@ func newJudge(m *config.Model, s *config.Suite, instructions string, choices ...
 			`Reply with one JSON object that holds "reason", one short sentence that names what decided it, and then "verdict": "` + strings.Join(choices, `" or "`) + `".`,
 		Schema: llm.Object{"type": "object", "required": []string{"reason", "verdict"}, "additionalProperties": false,
 			"properties": llm.Object{"reason": llm.Object{"type": "string"}, "verdict": llm.Object{"type": "string", "enum": choices}}}}
-	path := filepath.Join(m.CacheDir, fmt.Sprintf("verdicts-%.20s.jsonl", client.Identity(request, 0)))
+	path := filepath.Join(m.CacheDir, fmt.Sprintf("%s%.20s.jsonl", verdictsPrefix, client.Identity(request, 0)))
 	return &judge{Client: client, request: request, choices: choices, path: path, asked: map[string]func() (verdict, error){}}, nil
 }
 

@@ -3,11 +3,13 @@ package job
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/evalgate/evalgate/eval/internal/compare"
 	"github.com/evalgate/evalgate/eval/internal/evidence"
 	"github.com/evalgate/evalgate/eval/internal/gate"
+	"github.com/evalgate/evalgate/eval/internal/grade"
 	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/sample"
@@ -33,7 +35,7 @@ func (j *job) gateSuite(ctx context.Context, head *suite.Suite, refs *references
 		err = head.Measure(s)
 	}
 	if err == nil && ref.was != nil {
-		err = noteRecordings(s, ref.was.Suite, head.Suite)
+		err = errors.Join(noteRecordings(s, ref.was.Suite, head.Suite), grade.NoteOverturned(s, ref.was.Suite, head.Suite))
 	}
 	if err == nil {
 		err = refs.checkStale(ctx, head, ref, s)
