@@ -219,7 +219,7 @@ func (d *Diff) addMoves(was, now sample.Trials, counted int) {
 			item.Detail = fmt.Sprintf("%.3g/%d → %.3g/%d: %s", before, len(was), after, len(now), why)
 		}
 		if sample.IsGraders(score.Name) {
-			move := scoreMove(was, now, score.Name)
+			move := ScoreMove(was, now, score.Name)
 			item.Detail, why = move+": "+why, move
 		} else if score.Name == sample.Reward {
 			item.Detail, why = fmt.Sprintf("reward %.3g → %.3g", before/float64(len(was)), after/float64(len(now))), ""

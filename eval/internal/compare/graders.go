@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -87,10 +88,13 @@ func (d *Diff) alikeScores(was, now sample.Trials) (_, _ sample.Trials) {
 	return edited(was, drop), edited(now, drop)
 }
 
-// scoreMove words the fall of a grader's score.
-func scoreMove(was, now sample.Trials, name string) string {
-	before, _ := was.Mean(name)
+// ScoreMove words a grader's score, after the baseline's if that was another: "tags 1 → 0.67".
+func ScoreMove(was, now sample.Trials, name string) string {
+	before, had := was.Mean(name)
 	after, _ := now.Mean(name)
+	if had == 0 || math.Abs(after-before) < rounding {
+		return fmt.Sprintf("%s %.2g", name, after)
+	}
 	digits := 2
 	for digits < 9 && fmt.Sprintf("%.*g", digits, before) == fmt.Sprintf("%.*g", digits, after) {
 		digits++

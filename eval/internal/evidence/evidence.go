@@ -4,7 +4,6 @@ package evidence
 
 import (
 	"cmp"
-	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -196,25 +195,34 @@ func (p picker) examples(tasks []int) []result.Example {
 
 func (p picker) spelt(label string) string { return cmp.Or(p.spelling[text.Fold(label)], label) }
 
+// answer spells a right answer as its label, since a set can be written in many ways.
+func (p picker) answer(o *sample.Output, label string) string {
+	if o.Answers(label) {
+		return p.spelt(label)
+	}
+	return p.spelt(o.Got)
+}
+
 func (p picker) example(task int) result.Example {
 	s := p.tasks.At(task)[0]
-	e := result.Example{Confidence: s.Confidence, ID: s.ID, Text: s.Text, Place: s.Place(), Expected: p.spelt(s.Label), Got: p.spelt(s.Got), Error: s.Error, Critical: s.Critical, Failing: p.fails(s)}
+	e := result.Example{Confidence: s.Confidence, ID: s.ID, Text: s.Text, Place: s.Place(), Expected: p.spelt(s.Label), Got: p.answer(s.Output, s.Label), Error: s.Error, Critical: s.Critical, Failing: p.fails(s)}
 	var was sample.Trials
 	e.Head = s
 	if e.Change, was = p.standing(task); was != nil {
 		if e.Base = was[0].Output; !s.Answers(e.Base.Got) {
-			e.Was = p.spelt(e.Base.Got)
+			e.Was = p.answer(e.Base, s.Label)
 		}
 	}
 	if score, _ := s.Score(sample.Priority); p.missed(score) && s.Decision != nil {
 		e.MaxPriority, e.Priority = int(s.MaxPriority), s.Decision.Priority
 	}
-	why := []string{s.GraderError()}
+	var why []string
+	if s.Error == "" {
+		why = p.lowScores(was, sample.Trials{s})
+	}
 	for _, score := range s.Scores {
 		switch {
-		case !p.missed(score) || s.Error != "":
-		case sample.IsGraders(score.Name):
-			why = append(why, fmt.Sprintf("%s %.2g: %s", score.Name, score.Value, score.Why))
+		case !p.missed(score) || s.Error != "" || sample.IsGraders(score.Name):
 		case score.Name == sample.Label && s.Why == "" && p.suite.Explain != nil:
 			why = append(why, p.suite.Explain(s.Text))
 		case score.Name == sample.Label: // the example shows the labels, and needs only the subject's reason

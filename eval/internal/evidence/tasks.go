@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/compare"
 	"github.com/evalgate/evalgate/eval/internal/result"
@@ -32,12 +33,10 @@ func (p picker) listTasks(tasks []int) {
 	for _, i := range tasks {
 		now := p.tasks.At(i)
 		worst, why := now.Worst(sample.Checks)
-		for _, g := range p.suite.Graders {
-			if lowest, reason := now.Worst(g.Name); why == "" && reason != "" {
-				worst, why = lowest, g.Name+": "+reason
-			}
-		}
 		change, was := p.standing(i)
+		if why == "" {
+			why = strings.Join(p.lowScores(was, now), "; ")
+		}
 		passes, _ := now.Sum(sample.Checks)
 		basePasses, _ := was.Sum(sample.Checks)
 		t := result.Task{Name: worst.ID, Place: worst.Place(), Passes: int(passes), Trials: len(now),

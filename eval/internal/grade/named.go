@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -180,7 +181,6 @@ func (n *named) Finish(r *result.Suite) error {
 			skipped++
 		}
 	}
-	lacking := "`" + cmp.Or(n.Field(), n.Recorded) + "`"
 	switch {
 	case scored == 0 && failed != nil && skipped == 0:
 		return failed.Place().Errorf("no %s has a score, since %s", r.Terms().Trial, failed.GraderError())
@@ -189,7 +189,7 @@ func (n *named) Finish(r *result.Suite) error {
 	case scored == 0:
 		return n.Place.Errorf("no case has the field %q, so the grader %q would check nothing; name the field that holds what is expected", n.Field(), n.Name)
 	case skipped > 0:
-		r.Notef("There is no %s for %s, which `%s` leaves out.", lacking, r.Part(skipped), n.Name)
+		noteSkipped(r, fmt.Sprintf("`%s` scores %s", n.Name, r.Part(scored)))
 	}
 	for _, name := range n.With {
 		has := func(s *sample.Sample) bool {
@@ -200,12 +200,22 @@ func (n *named) Finish(r *result.Suite) error {
 		}
 	}
 	if score, _ := first.Score(n.Name); best == 0 && scored > 1 && first.Error == "" {
-		r.Notef("Every score of `%s` is 0, so it cannot fall. For %s: %s", n.Name, first.Name(), score.Why)
+		r.Notef("Every score of `%s` is 0, so it can fall no further. For %s: %s", n.Name, first.Name(), score.Why)
 	}
 	if n.Human != "" {
 		return noteAgreement(r, n.Grader)
 	}
 	return nil
+}
+
+// noteSkipped keeps one note for all graders, since in some suites each has cases of its own.
+func noteSkipped(r *result.Suite, scores string) {
+	const opening = "A grader leaves out what lacks its field: "
+	if i := slices.IndexFunc(r.Notes, func(note string) bool { return strings.HasPrefix(note, opening) }); i >= 0 {
+		r.Notes[i] = strings.TrimSuffix(r.Notes[i], ".") + "; " + scores + "."
+	} else {
+		r.Notef("%s%s.", opening, scores)
+	}
 }
 
 // atOnce calls do for the numbers below count, limit at a time, and starts no more after an error.

@@ -98,7 +98,7 @@ func (c cosine) score(ctx context.Context, items []*item) error {
 		for _, reference := range vectors[1:end] {
 			best = max(best, float64(vector.Cosine(vectors[0], reference)))
 		}
-		it.give(min(1, best), "expected something like %s, got %s", it.want.shown(), it.answer.shown())
+		it.give(min(1, best), "expected something like %s, got %s", quoted(it.want.texts()), it.answer.shown())
 		vectors = vectors[end:]
 	}
 	return nil

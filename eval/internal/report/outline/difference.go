@@ -79,7 +79,9 @@ func difference(t *result.Task) []Fact {
 	if Name(d.Message) != Name(t.Name) {
 		facts = fact("user", Unmarked, d.Message)
 	}
-	facts = append(facts, calls(d))
+	if len(d.Calls) > 0 || d.BaseUnknown {
+		facts = append(facts, calls(d))
+	}
 	if d.BaseUnknown || d.Before == d.After {
 		return append(facts, fact("answer"+when(!d.BaseUnknown, ", as before"), Unmarked, d.After)...)
 	}

@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -121,11 +122,15 @@ func comparison(s *result.Suite) string {
 	if c.Broke != 0 || c.Fixed != 0 {
 		flips = text.Count(c.Broke, s.Terms().Task) + " broke, " + text.Grouped(c.Fixed) + " fixed (McNemar " + pValue(c.McNemarP) + ")"
 	}
+	if s.MainMetric != "" && c.Broke+c.Fixed > 0 {
+		flips = text.Count(c.Broke, s.Terms().Task) + " scored lower, " + text.Grouped(c.Fixed) + " higher (sign test " + pValue(c.McNemarP) + ")"
+	}
 	main, other := "label", "priority"
 	if s.TaskCount > 0 {
 		main = "their checks"
 	}
-	if s.TaskCount > 0 || slices.ContainsFunc(s.Examples, func(e result.Example) bool {
+	main = cmp.Or(Name(s.MainMetric), main)
+	if s.TaskCount > 0 || len(s.Graders) > 0 || slices.ContainsFunc(s.Examples, func(e result.Example) bool {
 		return e.Change == result.Broke && e.MaxPriority == 0 && e.Expected == e.Got
 	}) {
 		other = "another score"

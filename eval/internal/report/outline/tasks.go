@@ -67,7 +67,7 @@ func failingTasks(s *result.Suite) Section {
 	if Changes(s).Broke > 0 {
 		title, most = "Other tasks that fail", fewRows
 	}
-	listed := where(s.Tasks, func(t *result.Task) bool { return t.Change != result.Broke && t.Passes < t.Trials })
+	listed := where(s.Tasks, func(t *result.Task) bool { return t.Change != result.Broke && (t.Passes < t.Trials || t.Why != "") })
 	slices.SortStableFunc(listed, func(a, b result.Task) int { return cmp.Compare(a.Passes*b.Trials, b.Passes*a.Trials) })
 	total := max(s.Totals.Failing-Changes(s).Broke, len(listed))
 	section := Section{Topic: Tasks, Title: counted(title, total)}

@@ -38,6 +38,6 @@ function caseView(suite, item) {
       ['Points', run => run.points],
       ...scoreRows(sides),
       ['Cost', run => run.cost]]),
-    item.why && !item.head[0].error && el('p', {}, faint('Why it fails: '), item.why),
+    item.why && !item.head[0].error && !item.head[0].scores?.some(score => score.why && item.why.endsWith(score.why)) && el('p', {}, faint('Why it fails: '), item.why),
     item.cause && el('p', {}, faint('Why it is rerouted: '), item.cause, ' ', el('code', {class: 'place'}, item.rule))];
 }

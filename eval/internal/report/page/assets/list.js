@@ -41,7 +41,8 @@ function badges(suite, item) {
 }
 
 function gist(item) {
-  if (item.task) return item.record ?? item.why;
+  if (item.task) return (item.head?.some(run => run.failing) ? item.record : item.why) || item.record || item.why;
+  if (!item.expected && item.head[0].scores && item.why) return item.why;
   const [base, head] = [item.base?.[0], item.head[0]];
   const turned = (was, now) => base && was !== now ? [was || 'no answer', ' → ', el('b', {class: item.failing && 'wrong'}, now || 'no answer')] : now;
   const priority = run => run?.routing?.match(/^P\d+/)[0];

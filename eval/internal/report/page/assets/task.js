@@ -99,6 +99,8 @@ function checksView(suite, run) {
     run.moreCalls && el('p', {class: 'faint'}, `Its last ${count(run.moreCalls, 'call')} are left out.`)];
 }
 
+const marked = run => run.scores?.some(score => score.why && score.score < 1);
+
 // taskView sets any two of a task's trials side by side: at first the base's beside head's, else a pass beside a failure.
 function taskView(suite, item, state) {
   const named = (side, runs = []) => runs.map(run => ({run, id: `${side}${run.number}`, title: capital(side) + (runs.length > 1 ? `, trial ${run.number}` : '')}));
@@ -119,7 +121,7 @@ function taskView(suite, item, state) {
   return [
     all.length > 2 && [picker('left', left), picker('right', right)],
     el('div', {class: 'verdicts'}, shown.map(({run, title}) => el('section', {},
-      el('h3', {}, title, ' ', badge(run.failing ? 'failed' : 'passed')),
+      el('h3', {}, title, ' ', run.failing ? badge('failed') : marked(run) ? badge('not full marks', 'changed') : badge('passed')),
       el('div', {class: 'place'}, [run.cost, run.took, run.place].filter(Boolean).join(' · ')), checksView(suite, run)))),
     sides.some(side => side.scores) && comparison(titles, sides, scoreRows(sides)),
     conversation(sides, titles)];
