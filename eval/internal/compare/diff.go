@@ -218,22 +218,24 @@ func (d *Diff) addMoves(was, now sample.Trials, counted int) {
 		if len(was) > 1 || len(now) > 1 {
 			item.Detail = fmt.Sprintf("%.3g/%d → %.3g/%d: %s", before, len(was), after, len(now), why)
 		}
-		if sample.IsGraders(score.Name) {
+		switch {
+		case sample.IsGraders(score.Name):
 			move := ScoreMove(was, now, score.Name)
 			item.Detail, why = move+": "+why, move
-		} else if score.Name == sample.Reward {
+		case score.Name == sample.Reward:
 			item.Detail, why = fmt.Sprintf("reward %.3g → %.3g", before/float64(len(was)), after/float64(len(now))), ""
-		} else if worst.Run != nil {
+		case worst.Run != nil:
 			why = worst.Run.Failed // what the check found may differ on every run
 		}
 		m.fell.Add(item, identity(worst)+why)
 		// One trial that flips is no evidence against a subject that varies.
 		collapsed := before == float64(len(was)) && after == 0 && len(now) > 1
-		if was[0].Critical || now[0].Critical {
+		switch {
+		case was[0].Critical || now[0].Critical:
 			critical = cmp.Or(critical, &item)
-		} else if score.Name == sample.Checks && (!d.Varies || collapsed) {
+		case score.Name == sample.Checks && (!d.Varies || collapsed):
 			d.Tasks.Add(item, item.ID)
-		} else if score.Name == sample.Reward && was.Successes() == len(was) && now.Successes() < len(now) {
+		case score.Name == sample.Reward && was.Successes() == len(was) && now.Successes() < len(now):
 			d.Unrewarded.Add(item, item.ID)
 		}
 	}

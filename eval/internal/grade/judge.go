@@ -111,11 +111,13 @@ func (j *judge) lookUp(ctx context.Context, material string) (get func() (verdic
 			return nil, err
 		}
 	}
-	if v, found := j.cache.Get(key); found {
-		return func() (verdict, error) { return v, nil }, nil
-	}
 	if j.asked[key] == nil {
-		j.asked[key] = sync.OnceValues(func() (verdict, error) { return j.ask(ctx, key, material) })
+		j.asked[key] = sync.OnceValues(func() (verdict, error) {
+			if v, found := j.cache.Get(key); found {
+				return v, nil
+			}
+			return j.ask(ctx, key, material)
+		})
 	}
 	return j.asked[key], nil
 }

@@ -28,10 +28,14 @@ var kinds = map[string]func(*config.Grader, *config.Suite) (scorer, error){
 	"contains": comparing(contains),
 	"equals":   comparing(equals),
 	"regex":    comparing(matches),
-	"similar":  newSimilar,
-	"command":  newProgram,
-	"recorded": newRecorded,
+	"similar":  infallible(newSimilar),
+	"command":  infallible(newProgram),
+	"recorded": infallible(newRecorded),
 	"judge":    newRubric,
+}
+
+func infallible(open func(*config.Grader) scorer) func(*config.Grader, *config.Suite) (scorer, error) {
+	return func(g *config.Grader, _ *config.Suite) (scorer, error) { return open(g), nil }
 }
 
 // scorer is one kind of grader. It may also be an io.Closer, and have terms of its own.

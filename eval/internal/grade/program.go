@@ -34,10 +34,10 @@ type program struct {
 	givenUp error // it scored none of a whole batch
 }
 
-func newProgram(g *config.Grader, _ *config.Suite) (scorer, error) {
+func newProgram(g *config.Grader) scorer {
 	workers := max(1, g.Workers.Value)
 	return &program{grader: g, idle: make(chan *process.Program, workers), Command: process.Command{Args: g.Command, Dir: g.Dir,
-		Workers: workers, Timeout: cmp.Or(g.Timeout.Value, 30*time.Second), Example: `{"id": …, "score": …}`}}, nil
+		Workers: workers, Timeout: cmp.Or(g.Timeout.Value, 30*time.Second), Example: `{"id": …, "score": …}`}}
 }
 
 // terms has one for each file of the program. One that is not text, such as an interpreter, differs between machines.

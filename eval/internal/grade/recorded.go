@@ -13,7 +13,7 @@ import (
 )
 
 // newRecorded takes a score that came with the answer.
-func newRecorded(g *config.Grader, _ *config.Suite) (scorer, error) {
+func newRecorded(g *config.Grader) scorer {
 	return comparison(func(it *item) error {
 		reported := it.Reported
 		if it.Transcript != nil {
@@ -39,7 +39,7 @@ func newRecorded(g *config.Grader, _ *config.Suite) (scorer, error) {
 			it.give(score, "its recorded %s is %.3g", g.Recorded, score)
 		}
 		return nil
-	}), nil
+	})
 }
 
 // readScore takes a number from 0 to 1, or true or false.

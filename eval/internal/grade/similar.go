@@ -14,14 +14,14 @@ import (
 	"github.com/evalgate/evalgate/internal/text"
 )
 
-func newSimilar(g *config.Grader, _ *config.Suite) (scorer, error) {
+func newSimilar(g *config.Grader) scorer {
 	_, spec := g.Model.Spec()
 	if spec == nil {
-		return comparison(overlap), nil
+		return comparison(overlap)
 	}
 	return cosine{g, sync.OnceValues(func() (*embeddings.Source, error) {
 		return embeddings.Open(embeddings.Options{Spec: *spec, CacheDir: g.Model.CacheDir})
-	})}, nil
+	})}
 }
 
 // overlap is the F1 of the words of the answer and of the nearest expected text, repeats counted.

@@ -41,29 +41,29 @@ func (m oneLabel) isIn(written, caseLabel string) bool {
 	return slices.ContainsFunc(sample.Members(written, caseLabel), func(label string) bool { return text.Fold(label) == text.Fold(m.label) })
 }
 
-func (m oneLabel) at(matrix *Matrix, counts []int) (margin, bool) {
+func (m oneLabel) at(matrix *Matrix, counts []int) margin {
 	i := slices.IndexFunc(matrix.Labels, func(label string) bool { return text.Fold(label) == text.Fold(m.label) })
 	if i < 0 {
-		return margin{}, false
+		return margin{}
 	}
-	return matrix.margins(counts, make([]margin, len(matrix.Labels)))[i], true
+	return matrix.margins(counts, make([]margin, len(matrix.Labels)))[i]
 }
 
 func (m oneLabel) Value(set *Set) (float64, bool) {
-	g, _ := m.at(set.Confusion(), set.Confusion().counts())
+	g := m.at(set.Confusion(), set.Confusion().counts())
 	return m.of(g), g.expected > 0
 }
 
 func (m oneLabel) Interval(set *Set) [2]float64 {
 	matrix := set.Confusion()
-	switch g, _ := m.at(matrix, matrix.counts()); {
+	switch g := m.at(matrix, matrix.counts()); {
 	case !m.answered:
 		return stats.Wilson(float64(g.right), float64(g.expected))
 	case !m.expected:
 		return stats.Wilson(float64(g.right), float64(max(1, g.predicted)))
 	}
 	return stats.Bootstrap(matrix.counts(), func(counts []int) float64 {
-		g, _ := m.at(matrix, counts)
+		g := m.at(matrix, counts)
 		return m.of(g)
 	})
 }
