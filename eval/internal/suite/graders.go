@@ -32,8 +32,13 @@ func (s *Suite) GradedBy(head *Suite) *Suite {
 	}
 	cfg, now := *s.Suite, head.GraderTerms()
 	cfg.Graders = config.Graders{} // not nil, since its answers are still more than labels
-	for _, was := range s.GraderTerms() {
-		if i := slices.IndexFunc(now, was.KeptBy); i >= 0 {
+	before := s.GraderTerms()
+	for i, g := range now {
+		// One that is only renamed scores the base too, or accepting the new name would accept an unseen drop.
+		renames := func(was result.Grader) bool {
+			return !slices.ContainsFunc(now, was.KeptBy) && result.Grader{Name: g.Name, Terms: was.Terms}.KeptBy(g)
+		}
+		if slices.ContainsFunc(before, func(was result.Grader) bool { return was.KeptBy(g) || renames(was) }) {
 			cfg.Graders = append(cfg.Graders, head.Graders[i])
 		}
 	}
