@@ -29,9 +29,10 @@ type chain struct {
 	builder
 	order      int
 	keys       []chainKey
-	background bool      // it has a response that is polled
-	anchors    [2]string // the signature and the content of its last output
-	tail       int       // how many events it has after that
+	background bool                  // it has a response that is polled
+	anchors    [2]string             // the signature and the content of its last output
+	tail       int                   // how many events it has after that
+	ends       map[string][]replyEnd // of a cassette's replies, by endKey
 	size       int
 	inList     *list.Element // nil if it is held to the end
 }
@@ -105,11 +106,11 @@ func (c *chains) join(conv *conversation, moves bool, keys ...chainKey) {
 		c.opened++
 		ch = &chain{order: c.opened}
 		ch.run.Place = diag.Place{File: c.path, Line: conv.line}
-		ch.extend(conv, 0)
+		ch.extend(conv)
 	} else if _, seen := ch.usageByID[conv.id]; seen && conv.shape == reply && conv.format == formatResponses {
 		return // it was fetched again
 	} else {
-		ch.extend(conv, ch.repeated(conv))
+		ch.extend(conv)
 	}
 	if !moves {
 		c.byKey[keys[0]] = ch

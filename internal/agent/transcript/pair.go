@@ -53,14 +53,14 @@ func (b *builder) await(id string, call int) {
 	same.waiting, same.last = append(same.waiting, call), call
 }
 
-// adoptIDs takes the ids that a client gave to the last calls when it sent them back to the model.
-func (b *builder) adoptIDs(history []event) {
-	call := len(b.run.Calls) - 1
+// adoptIDs takes the ids that a client gave to a reply's calls when it sent them back to the model.
+func (b *builder) adoptIDs(history []event, end replyEnd) {
+	call := end.calls - 1
 	for _, e := range slices.Backward(history) {
 		if e.kind != toolCall {
 			continue
 		}
-		if call < 0 || b.run.Calls[call].Name != e.name || b.run.Calls[call].Batch != b.batches {
+		if call < 0 || b.run.Calls[call].Name != e.name || b.run.Calls[call].Batch != end.batch {
 			return
 		}
 		if c := &b.run.Calls[call]; c.Result == nil && c.ID != e.id {
