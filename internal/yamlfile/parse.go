@@ -21,6 +21,7 @@ const (
 	MaxSize    = 64 << 20
 	maxDepth   = 200
 	maxAliased = 1_000_000
+	maxEntries = 4_000_000 // each takes up to 1 kB while the file is parsed
 )
 
 // Node is a YAML value that knows its file. Aliases and merge keys are already resolved.
@@ -54,6 +55,10 @@ func Parse(name string, data []byte) (Node, error) {
 
 // ParseAll parses every document that is not empty.
 func ParseAll(name string, data []byte) ([]Node, error) {
+	// The parser cannot be stopped at a number of values, so count what separates them.
+	if bytes.Count(data, []byte("\n"))+bytes.Count(data, []byte(","))-bytes.Count(data, []byte(",\n")) > maxEntries {
+		return nil, diag.Place{File: name}.Errorf("the file is over the limit of %s lines and commas; split it, or use JSON lines", text.Grouped(maxEntries))
+	}
 	if json.Valid(data) {
 		root := Node{fromJSON(data), name}
 		if _, err := (&resolver{file: name}).resolve(root.Node, 0); err != nil {

@@ -65,6 +65,14 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestTooManyValues(t *testing.T) {
+	for _, entry := range []string{"a,", "a\n"} {
+		if _, err := decode("free: [" + strings.Repeat(entry, maxEntries+1) + "]"); err == nil || !strings.Contains(err.Error(), "over the limit of 4,000,000 lines and commas") {
+			t.Errorf("%q: got %v", entry, err)
+		}
+	}
+}
+
 func nested(depth int) string { return strings.Repeat("[", depth+1) + strings.Repeat("]", depth+1) }
 
 func FuzzDecode(f *testing.F) {
