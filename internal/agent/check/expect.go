@@ -84,6 +84,11 @@ func newExpectation(spec Expect, dir string, callsOptional bool) (*expectation, 
 	return e, errs.Err()
 }
 
+// describesCalls reports whether any key is set that only expected calls have a use for.
+func (e *expectation) describesCalls() bool {
+	return e.inline != nil || e.byTask != nil || e.Match.Set() || e.Args.Set() || e.IgnoreTools != nil || e.Matchers != nil
+}
+
 func (e *expectation) expectedFor(r *recording) (*expectedList, error) {
 	switch {
 	case e.inline != nil:
@@ -94,7 +99,7 @@ func (e *expectation) expectedFor(r *recording) (*expectedList, error) {
 			return list, nil
 		}
 		return nil, r.Place.Errorf("%s has no expected calls for the task %s; add them, or [] for none", e.File[0].Value, expression.Show(task))
-	case r.Expected == nil && e.callsOptional:
+	case r.Expected == nil && (e.callsOptional || len(e.Forbid) > 0 && !e.describesCalls()):
 		return nil, nil //nolint:nilnil // nothing is expected
 	case r.Expected == nil:
 		return nil, e.Place.Errorf("`expect` has no calls, and the run at %s records none; add `calls` (`[]` expects none) or `file`", r.Place)

@@ -13,7 +13,7 @@ import (
 
 func (e *expectation) terms() []Term {
 	var terms []Term
-	if e.inline != nil || e.byTask != nil || !e.callsOptional || e.Match.Set() || e.Args.Set() || e.IgnoreTools != nil || e.Matchers != nil {
+	if !e.callsOptional || e.describesCalls() {
 		terms = append(terms, term("`expect` with its modes, matchers and ignored tools", e.settings(), e.Place, "expect", e.settings()))
 	}
 	for _, tool := range e.Forbid {
