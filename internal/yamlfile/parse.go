@@ -93,9 +93,14 @@ func syntaxError(name string, data []byte, err error) error {
 		at.Line, _ = strconv.Atoi(m[1])
 		cause = m[2]
 	}
-	if tab := regexp.MustCompile(`(?m)^ *\t`).FindIndex(data); tab != nil {
-		if line := 1 + bytes.Count(data[:tab[0]], []byte("\n")); line-at.Line <= 1 && at.Line-line <= 1 {
-			return diag.Place{File: name, Line: line}.Errorf("YAML is indented with spaces, and this line has a tab; replace it")
+	for _, slip := range [...][2]string{
+		{`(?m)^ *\t`, "YAML is indented with spaces, and this line has a tab; replace it"},
+		{`:\x{a0}`, "a no-break space follows the colon, as in text copied from a web page; replace it with a space"},
+	} {
+		if found := regexp.MustCompile(slip[0]).FindIndex(data); found != nil {
+			if line := 1 + bytes.Count(data[:found[0]], []byte("\n")); line-at.Line <= 1 && at.Line-line <= 1 {
+				return diag.Place{File: name, Line: line}.Errorf("%s", slip[1])
+			}
 		}
 	}
 	if strings.Contains(cause, "mapping values are not allowed") {

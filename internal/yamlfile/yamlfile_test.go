@@ -53,6 +53,7 @@ func TestFaults(t *testing.T) {
 		"weights: {a: .nan}":        "is not a number",
 		"wait: 30":                  "is not a length of time",
 		"weights:\n\ta: 1":          "f.yaml:2: YAML is indented with spaces",
+		"name:\u00a0x\ncount: 1":    "f.yaml:1: a no-break space follows the colon",
 		"name: x\nwait: a: b":       "f.yaml:2: not valid YAML",
 		"name: a\n---\nname: b":     "f.yaml:3:1: a second YAML document",
 		"free: &a [*a]":             "refers to itself",
