@@ -71,7 +71,7 @@ func (r *reader) takeMessage(raw []byte, line int) {
 		Requester: sender(m), Body: m.body(0),
 	}
 	item.Automatic = isAutomatic(m, item.Requester)
-	item.AutoReply = item.Automatic && isAutoReply(m, item.Subject)
+	item.AutoReply = item.Automatic && isAutoReply(m, item.Subject, item.Requester)
 	item.keepFields(r.Fields, func(_ int, name string) string {
 		if name == "subject" {
 			return "" // the item has it, decoded
@@ -145,8 +145,10 @@ func isAutomatic(m *message, from string) bool {
 		header("Return-Path") == "<>" || m.Root.ContentType == "multipart/report" || machineSender().MatchString(from)
 }
 
-// isAutoReply tells a machine's answer from a machine's alert. Exchange marks both as auto-generated, so the subject counts too.
-func isAutoReply(m *message, subject string) bool {
+// isAutoReply tells a machine's answer, such as a bounce or a read receipt, from a machine's alert.
+// Exchange marks both as auto-generated, so the subject counts too.
+func isAutoReply(m *message, subject, from string) bool {
 	return strings.HasPrefix(text.Fold(m.GetHeader("Auto-Submitted")), "auto-replied") || text.Fold(m.GetHeader("Precedence")) == "auto_reply" ||
-		m.GetHeader("X-Autoreply")+m.GetHeader("X-Autorespond") != "" || replySubject().MatchString(subject)
+		m.GetHeader("X-Autoreply")+m.GetHeader("X-Autorespond") != "" || replySubject().MatchString(subject) ||
+		m.Root.ContentType == "multipart/report" || strings.HasPrefix(text.Fold(from), "mailer-daemon")
 }

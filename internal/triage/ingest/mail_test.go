@@ -72,6 +72,19 @@ func TestMailFromMachinesIsMarked(t *testing.T) {
 	}
 }
 
+// A bounce or a receipt quotes the subject of an outage, and must not page as an alert does.
+func TestAnswersOfMachinesAreNoAlerts(t *testing.T) {
+	const report = "Content-Type: multipart/report; boundary=b; report-type=%s\n\n--b\n\nThe site is down\n--b--"
+	for mail, want := range map[string]bool{
+		head + "Auto-Submitted: auto-generated (failure)\n" + fmt.Sprintf(report, "delivery-status"):      true,
+		head + fmt.Sprintf(report, "disposition-notification"):                                            true,
+		"From: MAILER-DAEMON@example.com\n\nThe site is down":                                             true,
+		"From: no-reply@example.com\nAuto-Submitted: auto-generated\nReturn-Path: <>\n\nThe site is down": false,
+	} {
+		same(t, mail, read(t, "m.eml", mail).items[0].AutoReply, want)
+	}
+}
+
 func TestMailOfTooManyPartsIsSkipped(t *testing.T) {
 	for _, boundary := range []string{"boundary=\"b 1\"", "boundary*0=b; boundary*1=\" 1\"", "x=" + strings.Repeat("y", 2000) + "; boundary=\"b 1\""} {
 		for parts, items := range map[int]int{maxParts: 1, maxParts + 1: 0} {
