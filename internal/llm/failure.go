@@ -118,7 +118,7 @@ func (c *Client) explain(err error, path string) error {
 	case AccountProblem(code, status.Body):
 		return fail(fatal, "%s", message)
 	case code/100 == 4 && badSetting.Match(status.Body):
-		return fail(fatal, "%s; %s", message, changeSettings)
+		return fail(fatal, "%s; %s", strings.TrimSuffix(message, "."), changeSettings)
 	case temporary && wait > time.Second:
 		return fail(unavailable, "%s (it asks for a wait of %v)", message, wait.Round(time.Second))
 	case temporary:

@@ -9,6 +9,7 @@ import (
 	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/internal/llm/price"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -60,6 +61,8 @@ func noteGaps(r *result.Suite, set *metric.Set) {
 	priced := set.Count(func(s *sample.Sample) bool { return s.CostUSD != nil })
 	unpriced := set.Count(func(s *sample.Sample) bool { return s.CostUSD == nil && s.Error == "" })
 	switch {
+	case r.Tally.UnknownModels[price.NoUsage]:
+		r.Notef("The cost is unknown, since some requests recorded no usage. `evalgate inspect` shows in which runs.")
 	case len(r.Tally.UnknownModels) > 0:
 		models := strings.Join(slices.Sorted(maps.Keys(r.Tally.UnknownModels)), ", ")
 		r.Notef("The cost is unknown: there is no price for %s. Add it under `prices`.", text.Excerpt(models, 300))
