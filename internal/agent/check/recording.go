@@ -69,7 +69,7 @@ func (r *recording) arguments(call int) any {
 // needArguments notes that a check depends on a call's arguments. Taking unknown ones as empty could pass a bad call.
 func (r *recording) needArguments(call int) {
 	if r.Calls[call].ArgsUnknown && r.undecidable == nil {
-		r.undecidable = fmt.Errorf("a check needs the arguments of calls[%d] %s, which were not recorded; record them, or check only the names of tools",
+		r.undecidable = r.Place.Errorf("a check needs the arguments of calls[%d] %s, which were not recorded; record them, or check only the names of tools",
 			call, shortName(r.Calls[call].Name))
 	}
 }

@@ -31,3 +31,20 @@ func TestArgumentsThatWereNotRecordedDecideNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestAToolThatWasAskedForButNotTracedDoesNotPassAsUnused(t *testing.T) {
+	run := record("get")
+	run.Unconfirmed = []string{"bank.pay"}
+	for spec, refused := range map[string]bool{
+		`expect: {forbid: [pay]}`:                 true,
+		`require: {max_calls_of: {pay: 0}}`:       true,
+		`assert: ['none(calls, .name == "pay")']`: true,
+		`expect: {forbid: [delete]}`:              false,
+		`expect: {forbid: [pay, get]}`:            false, // the failure stands
+	} {
+		_, err := build(t, spec, nil).Check(run)
+		if refused != (err != nil) || refused && !strings.Contains(err.Error(), "the model asked for bank.pay") {
+			t.Errorf("%s: got %v", spec, err)
+		}
+	}
+}
