@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -51,8 +52,9 @@ func marksSecret(variable string) bool {
 
 // spellings lists the forms in which a program is likely to print a value.
 func spellings(value string) []string {
-	quoted, _ := json.Marshal(value) // a string always encodes
-	all := []string{value, string(quoted[1 : len(quoted)-1]), url.QueryEscape(value), url.PathEscape(value), base64.RawStdEncoding.EncodeToString([]byte(value))}
+	quoted, _ := json.Marshal(value)     // a string always encodes
+	ascii := strconv.QuoteToASCII(value) // as Python writes JSON
+	all := []string{value, string(quoted[1 : len(quoted)-1]), ascii[1 : len(ascii)-1], url.QueryEscape(value), url.PathEscape(value), base64.RawStdEncoding.EncodeToString([]byte(value))}
 	for line := range strings.Lines(value) {
 		if line = strings.TrimSpace(line); len(line) >= 16 {
 			all = append(all, line)

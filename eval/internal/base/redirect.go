@@ -3,6 +3,7 @@ package base
 import (
 	"cmp"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 )
@@ -13,6 +14,11 @@ func (t *Tree) Redirect(command []string, dir string) (args, env []string) {
 	for _, arg := range command {
 		args = append(args, t.redirected(arg))
 	}
+	if len(command) > 0 { // a program is looked for in evalgate's own PATH
+		if found, err := exec.LookPath(command[0]); err == nil && t.redirected(found) != found {
+			args[0] = t.redirected(found)
+		}
+	}
 	// A package of the copy's own goes first, ahead of an editable install of head's.
 	var own []string
 	for _, project := range []string{dir, t.root} {
@@ -20,7 +26,7 @@ func (t *Tree) Redirect(command []string, dir string) (args, env []string) {
 			own = append(own, filepath.Join(project, "src"), project)
 		}
 	}
-	for name, paths := range map[string][]string{"PYTHONPATH": own, "NODE_PATH": nil, "RUBYLIB": nil, "CLASSPATH": nil} {
+	for name, paths := range map[string][]string{"PYTHONPATH": own, "NODE_PATH": nil, "RUBYLIB": nil, "CLASSPATH": nil, "PATH": nil, "GITHUB_WORKSPACE": nil} {
 		for _, path := range filepath.SplitList(os.Getenv(name)) {
 			paths = append(paths, t.redirected(path))
 		}

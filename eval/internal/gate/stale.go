@@ -30,10 +30,13 @@ func Stale(cfg *suite.Suite, changed []ChangedFile) result.Finding {
 	return Identify(f, identity...)
 }
 
-// inputs finds what a suite of transcripts no longer lists, though it is still there.
+// inputs finds what a suite no longer lists, though it is still there.
 func (e *edits) inputs() {
+	kept := "old transcripts"
 	if len(e.head.Transcripts) == 0 {
-		return
+		if kept = "cached answers"; len(e.head.Inputs) == 0 || e.head.CacheDir() == "" {
+			return
+		}
 	}
 	now, _ := e.head.Inputs.EveryFile(e.head.Dir) // an input that is missing is reported with the suite
 	covered := map[string]bool{}
@@ -43,7 +46,7 @@ func (e *edits) inputs() {
 	for _, input := range e.base.Inputs {
 		files, _ := config.Paths{input}.EveryFile(e.head.Dir)
 		if slices.ContainsFunc(files, func(file string) bool { return !covered[file] }) {
-			e.add(e.head.Place, "`inputs` no longer covers %s, so a change there would pass on old transcripts", input.Value)
+			e.add(e.head.Place, "`inputs` no longer covers %s, so a change there would pass on %s", input.Value, kept)
 		}
 	}
 }

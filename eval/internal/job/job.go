@@ -99,7 +99,7 @@ func (j *job) run(ctx context.Context) error {
 	}
 	var merged *result.Result
 	if len(j.Merge) > 0 {
-		if merged, err = j.merge(); err != nil {
+		if merged, err = j.merge(ctx); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,8 @@
 package job
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,8 +21,8 @@ import (
 )
 
 // merge puts the shards' outcomes back in their first order, so that every figure is the unsharded one.
-func (j *job) merge() (*result.Result, error) {
-	shards, err := j.readShards()
+func (j *job) merge(ctx context.Context) (*result.Result, error) {
+	shards, err := j.readShards(commandsTree(ctx, j.config))
 	if err != nil {
 		return nil, err
 	}
@@ -43,8 +45,8 @@ func (j *job) merge() (*result.Result, error) {
 	return merged, nil
 }
 
-// readShards returns every shard of one run, in order.
-func (j *job) readShards() ([]*stored, error) {
+// readShards returns every shard of one run, in order. tree is the commandsTree here.
+func (j *job) readShards(tree string) ([]*stored, error) {
 	own, err := configDigest(j.config)
 	if err != nil {
 		return nil, err
@@ -74,6 +76,8 @@ func (j *job) readShards() ([]*stored, error) {
 			errs.Add(at.Errorf("this shard was made with another %s or another version of evalgate; run it again", j.Config))
 		case otherScript(scripts, r.Shard) != "":
 			errs.Add(at.Errorf("this shard was made with another version of %s; run it again", otherScript(scripts, r.Shard)))
+		case tree != "" && r.Shard.Tree != "" && r.Shard.Tree != tree:
+			errs.Add(at.Errorf("this shard was made at another commit, where the command may answer differently; run it again"))
 		case whole && r.Shard.Inputs != inputs:
 			errs.Add(at.Errorf("this shard was made from other inputs than those here; run it again"))
 		case first != nil && (r.Shard.Inputs != first.Shard.Inputs || r.Shard.Count != first.Shard.Count):
@@ -86,6 +90,7 @@ func (j *job) readShards() ([]*stored, error) {
 			}
 			shards[r.Shard.Index-1] = &stored{r, path}
 			maps.Copy(scripts, r.Shard.Scripts)
+			tree = cmp.Or(tree, r.Shard.Tree)
 		}
 	}
 	var missing []string

@@ -18,6 +18,7 @@ import (
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/console"
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/git"
 	"github.com/evalgate/evalgate/internal/text"
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
@@ -33,7 +34,7 @@ func (j *job) runShard(ctx context.Context) error {
 		return fmt.Errorf("`--shard` %q is not I/N; write it as 1/4, with I from 1 to N and N at most %d", j.Shard, maxShards)
 	}
 	r := j.result
-	r.Shard = &result.Shard{Index: index, Count: count}
+	r.Shard = &result.Shard{Index: index, Count: count, Tree: commandsTree(ctx, j.config)}
 	r.Verdict, r.Headline = result.Partial, fmt.Sprintf("shard %d of %d; `evalgate merge` joins the shards and decides", index, count)
 	for _, cfg := range j.config.Suites {
 		s, err := j.evaluate(ctx, suite.Open(cfg), suite.Options{Env: subject.Env{Shard: subject.Shard{Index: index, Count: count}, Compared: true}})
@@ -50,6 +51,14 @@ func (j *job) runShard(ctx context.Context) error {
 		r.Shard.Scripts, err = scriptDigests(j.config)
 	}
 	return err
+}
+
+// commandsTree is "" outside a git repository, and for a config without a command.
+func commandsTree(ctx context.Context, c *config.Config) (tree string) {
+	if slices.ContainsFunc(c.Suites, func(s *config.Suite) bool { return len(s.Subject.Command)+len(s.Replay) > 0 }) {
+		tree, _ = git.Repo{Dir: filepath.Dir(c.Path())}.Run(ctx, "rev-parse", "--quiet", "--verify", "HEAD^{tree}")
+	}
+	return tree
 }
 
 func configDigest(c *config.Config) (string, error) {

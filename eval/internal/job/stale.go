@@ -1,8 +1,11 @@
 package job
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +15,7 @@ import (
 
 	"github.com/evalgate/evalgate/eval/internal/gate"
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/eval/internal/suite"
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/diag"
@@ -68,27 +72,56 @@ func (r *references) changedInputs(ctx context.Context, head *suite.Suite, input
 	return files, err
 }
 
-// freshTranscripts counts the files whose content the base lacks, so that neither a new name nor a new layout passes for a recording.
+// freshTranscripts counts the files with a record that the base lacks, so that no new name, layout or order passes for a recording.
 func freshTranscripts(base, head *config.Suite) (fresh, total int, _ error) {
 	var errs diag.List
-	digests := func(s *config.Suite) (all []string) {
-		files, err := s.Transcripts.Files(s.Dir)
-		errs.Add(err)
-		for _, file := range files {
-			digest, err := contentDigest(file)
-			all = append(all, digest)
-			errs.Add(err)
+	known := map[string]bool{}
+	old, err := base.Transcripts.Files(base.Dir)
+	errs.Add(err)
+	for _, file := range old {
+		digests, err := recordDigests(file)
+		for _, digest := range digests {
+			known[digest] = true
 		}
-		slices.Sort(all)
-		return all
+		errs.Add(err)
 	}
-	old, all := digests(base), digests(head)
-	for _, digest := range all {
-		if _, known := slices.BinarySearch(old, digest); !known {
+	files, err := head.Transcripts.Files(head.Dir)
+	errs.Add(err)
+	for _, file := range files {
+		digests, err := recordDigests(file)
+		if errs.Add(err); slices.ContainsFunc(digests, func(digest string) bool { return !known[digest] }) {
 			fresh++
 		}
 	}
-	return fresh, len(all), errs.Err()
+	return fresh, len(files), errs.Err()
+}
+
+// recordDigests has one for each line or list item of a JSON file, and one for the whole of any other file.
+func recordDigests(path string) (digests []string, err error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, diag.File(path, err)
+	}
+	defer f.Close()
+	in := bufio.NewReader(f)
+	start, _ := in.Peek(64) // reading on meets the same error
+	decoder := json.NewDecoder(in)
+	decoder.UseNumber()
+	if bytes.HasPrefix(bytes.TrimSpace(start), []byte("[")) {
+		_, _ = decoder.Token()
+	}
+	for err == nil && decoder.More() {
+		var record any
+		err = decoder.Decode(&record)
+		sorted, _ := json.Marshal(record) // it came from JSON
+		digests = append(digests, sample.Digest(string(sorted)))
+	}
+	_, _ = decoder.Token() // the end of the list
+	if _, next := decoder.Token(); err == nil && errors.Is(next, io.EOF) {
+		return digests, nil
+	}
+	digest, err := contentDigest(path)
+	return []string{digest}, err
 }
 
 // contentDigest ignores white space.

@@ -114,6 +114,8 @@ type Shard struct {
 	Inputs string `json:"inputs"`
 	// Scripts has a digest of each file that a command names. The job that merges may lack some.
 	Scripts map[string]string `json:"scripts,omitempty"`
+	// Tree is the git tree that was checked out, if a command ran: it may read any file.
+	Tree string `json:"tree,omitempty"`
 }
 
 // Suite returns the suite of that name, or nil.

@@ -24,6 +24,7 @@ type call struct {
 	SameFirst map[string]int `json:"same_first,omitempty"` // the first items of a list
 	Request   object         `json:"request,omitempty"`
 
+	Answers   string          `json:"request_hash,omitempty"` // of the request that the model was given
 	LatencyMS int64           `json:"latency_ms"`
 	Status    int             `json:"status,omitempty"` // if not 200
 	Response  json.RawMessage `json:"response,omitempty"`

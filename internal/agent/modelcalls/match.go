@@ -3,6 +3,7 @@ package modelcalls
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -26,6 +27,11 @@ const (
 func (m *matcher) key(c *call) key {
 	return sha256.Sum256(append([]byte(c.Endpoint), encode(m.normal(c.Request))...))
 }
+
+func (c *call) requestHash() string { return fmt.Sprintf("%.6x", (&matcher{}).key(c)) }
+
+// edited reports whether the request is no longer the one that was answered, as after a search and replace across the repository.
+func (c *call) edited() bool { return c.Answers != "" && c.Answers != c.requestHash() }
 
 // normal copies a value without its ignored text.
 func (m *matcher) normal(value any) any {
@@ -71,8 +77,8 @@ func (m *matcher) text(s string) string {
 	return out
 }
 
-// scrub masks, in place, the credentials that a request's body passes on to a remote tool server.
-// Other text is kept as it is: masking a prompt would hide an edit to it.
+// scrub masks, in place, the credentials that a request's body passes on to a remote tool server, and the
+// environment's secrets. What only looks like a secret is kept: masking it would hide an edit to a prompt.
 func scrub(name string, value any) any {
 	switch value := value.(type) {
 	case object:
@@ -84,13 +90,14 @@ func scrub(name string, value any) any {
 			}
 		}
 	case []any:
-		for _, v := range value {
-			scrub("", v)
+		for i, v := range value {
+			value[i] = scrub("", v)
 		}
 	case string:
 		if name == "authorization" || name == "authorization_token" || name == "api_key" {
 			return mask.Masked
 		}
+		return mask.Known(value)
 	}
 	return value
 }

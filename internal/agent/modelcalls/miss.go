@@ -33,6 +33,8 @@ func (m *matcher) miss(t *trial, asked *call, unused []*call) *Miss {
 	switch {
 	case nearest == nil:
 		out.WriteString(", and there is no recording to compare it with.\n")
+	case len(differences) == 0 && nearest.edited():
+		out.WriteString(": the request in its recording was edited, so the recorded answer is to another one.\n")
 	case len(differences) == 0:
 		out.WriteString(": it sent this request more often than when it was recorded.\n")
 	default:

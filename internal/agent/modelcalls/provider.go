@@ -124,6 +124,7 @@ func (in *incoming) forward(c *call) error {
 		response = refusal.Response
 	}
 	c.LatencyMS, response.Body = max(1, time.Since(began).Milliseconds()), in.withoutKey(response.Body)
+	c.Answers = c.requestHash()
 	return in.accept(c, target, response, err)
 }
 

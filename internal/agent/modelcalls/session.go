@@ -174,7 +174,7 @@ func (s *Session) find(in *incoming, asked *call) (t *trial, found *call, err er
 		if found, candidates, err = s.server.shared.find(s.server, asked); err != nil {
 			return nil, nil, err
 		}
-	} else if i := slices.IndexFunc(t.unused, func(c *call) bool { return c.key == asked.key }); i >= 0 {
+	} else if i := slices.IndexFunc(t.unused, func(c *call) bool { return c.key == asked.key && !c.edited() }); i >= 0 {
 		found = t.unused[i]
 		t.unused = slices.Delete(t.unused, i, i+1) // the same request again gets the next answer
 	}

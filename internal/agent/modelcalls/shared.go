@@ -52,7 +52,9 @@ func (s *sharedCalls) load(dir string, m *matcher) error {
 		}
 		for _, c := range calls {
 			c.key, c.path, c.position = m.key(c), path, 0
-			s.all, s.byKey[c.key] = append(s.all, c), c
+			if s.all = append(s.all, c); !c.edited() {
+				s.byKey[c.key] = c
+			}
 		}
 	}
 	return err
