@@ -67,8 +67,11 @@ func agent() {
 		switch order, rest, _ := strings.Cut(turn.Get("text").Str, " "); order {
 		case "!say":
 			fmt.Println(strings.ReplaceAll(rest, "ID", turn.Get("id").Raw))
-		case "!read":
+		case "!read", "!second":
 			content, _ := os.ReadFile(rest)
+			if order == "!second" && turn.Get("trial").Int() != 2 {
+				content = nil
+			}
 			fmt.Printf("{\"id\": %s, \"answer\": %q}\n", turn.Get("id").Raw, content)
 		case "!crash":
 			askModel(turn)

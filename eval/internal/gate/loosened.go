@@ -30,7 +30,6 @@ func Loosened(base, head *suite.Suite) ([]result.Finding, error) {
 		e.add(head.Place, "the suite changed between cases and transcripts")
 		return e.findings, nil
 	}
-	e.limits()
 	e.settings()
 	e.subject()
 	e.inputs()
@@ -43,13 +42,17 @@ func (e *edits) add(at diag.Place, format string, args ...any) {
 	e.findings = append(e.findings, Identify(result.Finding{Kind: result.TestChange, Suite: e.head.Name, Message: message, Place: at}, message))
 }
 
-func (e *edits) limits() {
-	now := e.head.Limits()
+// LoosenedLimits compares a suite's limits with the base's. cases are the base's, or nil if they are not known.
+func LoosenedLimits(base, head *suite.Suite, cases *result.Suite) []result.Finding {
+	e, now := &edits{base: base, head: head}, head.Limits()
 	var defaults []string
 	for _, was := range e.base.Limits() {
-		i := slices.IndexFunc(now, func(l suite.Limit) bool { return l.Bound == was.Bound && l.Metric.Name == was.Metric.Name })
+		i := slices.IndexFunc(now, func(l suite.Limit) bool {
+			return l.Bound == was.Bound && text.Fold(l.Metric.Name) == text.Fold(was.Metric.Name)
+		})
 		switch {
 		case was.Default && was.Metric.Name == metric.MeanReward && len(e.base.Transcripts) == 0: // there is no reward
+		case was.Default && cases != nil && !expects(cases.Samples, was.Metric.Score): // naming it would be an error
 		case i < 0 && was.Default && !slices.ContainsFunc(e.head.Metrics(), func(m metric.Metric) bool { return m.Name == was.Metric.Name }): // its grader was removed
 		case i < 0 && was.Default:
 			defaults = append(defaults, was.Metric.Title)
@@ -62,6 +65,14 @@ func (e *edits) limits() {
 	if defaults != nil {
 		e.add(e.head.Place, "`max_drop` replaces the default (no drop) and does not name %s; add them to keep them gated", strings.Join(defaults, ", "))
 	}
+	return e.findings
+}
+
+// expects is false for the score of a label or a priority that no case has.
+func expects(cases *sample.Store, score string) bool {
+	return cases.Any(func(s *sample.Sample) bool {
+		return (score != sample.Label || s.Label != "") && (score != sample.Priority || s.MaxPriority > 0)
+	})
 }
 
 func looser(now, was suite.Limit) bool {
@@ -87,6 +98,7 @@ func (e *edits) settings() {
 		{len(sample.Without(base.Slices, head.Slices)) > 0 && slices.ContainsFunc(base.Limits(), func(l suite.Limit) bool { return l.Metric.Name == metric.WorstSlice }),
 			"`slices` no longer names " + strings.Join(sample.Without(base.Slices, head.Slices), ", ")},
 		{len(head.Replay) == 0 && len(base.Replay) > 0, "`replay` was removed"},
+		{head.RulesName() == "" && base.RulesName() != "", "`rules` was removed, so an edit to " + base.RulesName() + " would pass"},
 	} {
 		if setting.eased {
 			e.add(head.Place, "%s", setting.message)

@@ -57,7 +57,11 @@ func TestChanges(cfg *suite.Suite, s *result.Suite, d *compare.Diff) []result.Fi
 	if cfg.TooManyGraderErrors(cmp.Or(s.Samples, &sample.Store{})) == nil { // else the errors are listed
 		add(d.Unscored, "left without a score", "")
 	}
-	add(d.Trained, "put in the model's training data", "A model that has seen the test set passes it by memory. Train with `--test-set`, which leaves those cases out.")
+	if cfg.Subject.Hosted() != nil {
+		add(d.Trained, "put in the model's prompt", "A model that is shown the test set passes it by copying. Write other examples.")
+	} else {
+		add(d.Trained, "put in the model's training data", "A model that has seen the test set passes it by memory. Train with `--test-set`, which leaves those cases out.")
+	}
 	if slices.ContainsFunc(cfg.Limits(), func(l suite.Limit) bool { return l.Metric.Name == metric.WorstSlice }) {
 		add(d.Resliced, "moved to another slice", "")
 	}
@@ -78,8 +82,9 @@ func hiddenDrop(cfg *suite.Suite, s *result.Suite, d *compare.Diff) string {
 
 // AnswerField finds predictions that are now read from a field that may hold the expected label.
 func AnswerField(base, head *result.Suite) []result.Finding {
+	perfect, better := head.Metrics[metric.Accuracy] == 1, head.Comparison.Fixed > 0
 	for _, field := range sample.Without(head.AnswerFields, base.AnswerFields) {
-		if len(base.AnswerFields) > 0 && (subject.MayBeTrueLabel(field) || head.Graders != nil || head.Metrics[metric.Accuracy] == 1 && head.Comparison.Fixed > 0) {
+		if len(base.AnswerFields) > 0 && (head.Graders != nil || perfect && better || subject.MayBeTrueLabel(field) && (perfect || better)) {
 			return []result.Finding{Identify(result.Finding{Kind: result.TestChange, Suite: head.Name,
 				Message: fmt.Sprintf("the answers are now read from the field `%s`, not `%s`", field, base.AnswerFields[0]),
 				Hint:    "If that field holds the expected label, name the right one with `field`."}, "field", field)}

@@ -11,11 +11,16 @@ import (
 )
 
 // noteRecordings lists the recorded model calls that differ from the base's, since the gate takes them on trust.
-func noteRecordings(s *result.Suite, base, head *config.Suite) error {
+// If both sides replay the same ones, the model's chance explains no difference between them.
+func noteRecordings(s *result.Suite, ref *reference, head *config.Suite) error {
+	base := ref.was
 	if base.RecordingsDir() == "" || head.RecordingsDir() == "" {
 		return nil
 	}
 	c, err := modelcalls.Compare(base.RecordingsDir(), head.RecordingsDir())
+	if head.Varies == nil && ref.baseline != nil && !ref.stored && len(c.Reanswered)+len(c.Changed)+len(c.Removed) == 0 {
+		s.Varies = false
+	}
 	var parts []string
 	list := func(how string, names []string) {
 		const shown = 10

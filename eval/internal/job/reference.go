@@ -39,6 +39,16 @@ func (ref *reference) take(b *stored, head *result.Suite) {
 	}
 }
 
+// baselineFor is the baseline, without the differences from head that are older than the base.
+func (ref *reference) baselineFor(head *result.Suite) *result.Suite {
+	if ref.listing == nil || ref.baseline == nil {
+		return ref.baseline
+	}
+	updated := *ref.baseline
+	updated.Samples = compare.AsOf(updated.Samples, ref.listing.Samples, head.Samples)
+	return &updated
+}
+
 func (r *references) forSuite(ctx context.Context, head *suite.Suite) *reference {
 	blank := head.Blank()
 	ref := &reference{options: suite.Options{Env: subject.Env{Compared: r.tree != nil || r.given != nil || r.own != nil}}}
@@ -99,6 +109,7 @@ func (r *references) fromBase(ctx context.Context, head *suite.Suite, ref *refer
 		ref.findings = append(ref.findings, r.brokenBase(head.Name, err))
 		ref.isNew, ref.whyNot = true, fmt.Sprintf("The suite cannot be evaluated at %s.", r.name)
 	}
+	ref.findings = append(gate.LoosenedLimits(ref.was, head, cmp.Or(ref.listing, ref.baseline)), ref.findings...)
 	r.checkOwnBaseline(head, ref, committed)
 	ref.take(r.given, blank)
 	if ref.baseline == nil && r.own.suite(blank) != nil {
@@ -124,7 +135,7 @@ func (r *references) checkOwnBaseline(head *suite.Suite, ref *reference, committ
 		return
 	}
 	var worse []result.Finding
-	for _, than := range slices.Compact([]*result.Suite{cmp.Or(committed, ref.baseline), ref.baseline}) {
+	for _, than := range slices.Compact([]*result.Suite{cmp.Or(committed, ref.baseline), ref.baselineFor(own)}) {
 		diff := compare.Suites(than, own, comparing(head))
 		if lagOf(diff) != "" && than == committed {
 			ref.refreshed = true

@@ -76,7 +76,7 @@ func (r *references) close() {
 }
 
 func (j *job) gatherReferences(ctx context.Context) (*references, error) {
-	r := &references{console: j.console, oldNames: map[string]string{}, setups: map[string]error{}}
+	r := &references{console: j.console, setups: map[string]error{}}
 	given := j.Baseline
 	if j.Base != "" {
 		if err := r.checkOut(ctx, j); err != nil {

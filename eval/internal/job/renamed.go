@@ -37,21 +37,50 @@ func (r *references) baseNames() (names []string) {
 
 // findRenamed pairs the suites that are gone with those that are new, by their cases.
 func (r *references) findRenamed(ctx context.Context, head *config.Config) {
-	names := r.baseNames()
-	var gone, come []candidate
-	for _, name := range names {
-		switch {
-		case hasSuite(head, name):
-		case r.config != nil:
-			cfg, _ := r.config.Suite(name)
+	if r.tree == nil {
+		r.oldNames = r.storedNames(ctx, cmp.Or(r.given, r.own), head)
+		return
+	}
+	if r.config == nil {
+		return
+	}
+	var gone []candidate
+	for _, cfg := range r.config.Suites {
+		if !hasSuite(head, cfg.Name) {
 			gone = append(gone, r.list(ctx, cfg))
-		default:
-			s := cmp.Or(r.given, r.own).Suite(name)
-			gone = append(gone, candidate{name: name, kind: s.Kind, subject: s.Subject, cases: s.Samples})
 		}
 	}
-	for _, cfg := range head.Suites {
-		if gone != nil && !slices.Contains(names, cfg.Name) {
+	r.oldNames = r.formerNames(ctx, gone, head, r.baseNames())
+	// A baseline keeps the name from before an earlier change, until it is refreshed.
+	for _, b := range []*stored{r.committed, r.own, r.given} {
+		for now, was := range r.storedNames(ctx, b, r.config) {
+			if !hasSuite(head, was) {
+				b.Suite(was).Name = now
+			}
+		}
+	}
+}
+
+// storedNames gives the name in a baseline, which may be nil, of each suite that the config has under another.
+func (r *references) storedNames(ctx context.Context, b *stored, c *config.Config) map[string]string {
+	if b == nil {
+		return nil
+	}
+	var gone []candidate
+	var names []string
+	for _, s := range b.Suites {
+		if names = append(names, s.Name); !hasSuite(c, s.Name) {
+			gone = append(gone, candidate{name: s.Name, kind: s.Kind, subject: s.Subject, cases: s.Samples})
+		}
+	}
+	return r.formerNames(ctx, gone, c, names)
+}
+
+// formerNames maps each suite of the config whose name is not among the old ones to the likest that is gone.
+func (r *references) formerNames(ctx context.Context, gone []candidate, c *config.Config, old []string) map[string]string {
+	var come []candidate
+	for _, cfg := range c.Suites {
+		if gone != nil && !slices.Contains(old, cfg.Name) {
 			come = append(come, r.list(ctx, cfg))
 		}
 	}
@@ -68,11 +97,13 @@ func (r *references) findRenamed(ctx context.Context, head *config.Config) {
 		}
 	}
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.likeness, a.likeness) })
+	former, taken := map[string]string{}, map[string]bool{}
 	for _, m := range matches {
-		if r.oldNames[m.now] == "" && !r.isRenamed(m.was) {
-			r.oldNames[m.now] = m.was
+		if former[m.now] == "" && !taken[m.was] {
+			former[m.now], taken[m.was] = m.was, true
 		}
 	}
+	return former
 }
 
 func (r *references) isRenamed(oldName string) bool {

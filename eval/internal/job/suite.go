@@ -35,7 +35,7 @@ func (j *job) gateSuite(ctx context.Context, head *suite.Suite, refs *references
 		err = head.Measure(s)
 	}
 	if err == nil && ref.was != nil {
-		err = errors.Join(noteRecordings(s, ref.was.Suite, head.Suite), grade.NoteOverturned(s, ref.was.Suite, head.Suite))
+		err = errors.Join(noteRecordings(s, ref, head.Suite), grade.NoteOverturned(s, ref.was.Suite, head.Suite))
 	}
 	if err == nil {
 		err = refs.checkStale(ctx, head, ref, s)
@@ -47,6 +47,8 @@ func (j *job) gateSuite(ctx context.Context, head *suite.Suite, refs *references
 		return s
 	}
 	options := comparing(head)
+	options.Varies = s.Varies
+	ref.baseline = ref.baselineFor(s)
 	var diff *compare.Diff
 	var changes []result.Finding
 	switch listing := cmp.Or(ref.baseline, ref.listing); {

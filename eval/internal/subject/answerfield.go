@@ -17,7 +17,8 @@ var (
 	answerNames   = slices.Concat(plainAnswers, unsureAnswers)
 
 	namesAnswer = regexp.MustCompile(`pred|answer|output|guess|response|result|hat$|^got$|classif|infer`)
-	namesOther  = regexp.MustCompile(`true|truth|gold|expect|target|reference|correct|score|prob|conf|time|token|_at$|_ms$|id$`)
+	namesTruth  = regexp.MustCompile(`true|truth|gold|expect|target|reference|correct`)
+	namesOther  = regexp.MustCompile(namesTruth.String() + `|score|prob|conf|time|token|_at$|_ms$|id$`)
 )
 
 // answerField finds the one field that holds a file's answers. Chosen record
@@ -75,4 +76,6 @@ func mostlyAmong(values, labels []string) bool {
 }
 
 // MayBeTrueLabel reports whether a field of this name could hold the expected label instead of the answer.
-func MayBeTrueLabel(field string) bool { return slices.Contains(unsureAnswers, field) }
+func MayBeTrueLabel(field string) bool {
+	return slices.Contains(unsureAnswers, field) || namesTruth.MatchString(field)
+}

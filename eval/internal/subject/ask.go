@@ -30,6 +30,8 @@ type asker struct {
 	key func(Question) string
 	// cost, if set, prices an answer afresh, so that a price edit needs no new call.
 	cost func(llm.Usage) *float64
+	// shown, if set, reports whether the subject was given a case as an example.
+	shown func(text string) bool
 	// ask answers the questions that the cache lacks.
 	ask func(ctx context.Context, questions []Question, reply Reply) error
 }
@@ -125,6 +127,7 @@ func (a *asker) take(one *sample.Attempt, answer Answer) {
 	}
 	a.env.Result.OwnTimings = a.env.Result.OwnTimings || answer.Timed
 	answer.into(one, a.Graders != nil)
+	one.Trained = a.shown != nil && a.shown(one.Source.Text)
 	a.router.route(one)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/classifier/hosted"
 	"github.com/evalgate/evalgate/internal/config/load"
 	"github.com/evalgate/evalgate/internal/diag"
@@ -38,6 +39,7 @@ func (h hostedModel) Start(ctx context.Context, env *Env, cases Batches) (Stream
 			return "", err
 		}
 		a.key, a.cost = func(q Question) string { return answerKey(Question{Text: q.Text}) }, model.Cost
+		a.shown, env.Result.SubjectDigest = model.Shows(), sample.Digest(model.Identity())
 		a.ask = func(ctx context.Context, questions []Question, reply Reply) error {
 			if err := model.Ready(); err != nil {
 				if placed, ok := errors.AsType[*diag.Error](err); ok && a.cache != nil {

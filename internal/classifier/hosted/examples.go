@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/evalgate/evalgate/internal/classifier/weights"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/llm"
 	"github.com/evalgate/evalgate/internal/yamlfile"
@@ -67,4 +68,20 @@ func (p prompt) messages() (messages []llm.Message, err error) {
 		messages = append(messages, llm.Message{Role: "user", Content: strings.TrimSpace(e.Text)}, llm.Message{Role: "assistant", Content: string(reply)})
 	}
 	return messages, errs.Err()
+}
+
+// Shows returns a test of whether a ticket is one of the prompt's examples, or is quoted in its instructions.
+func (c *Classifier) Shows() func(ticket string) bool {
+	const fewestWords = 4 // fewer may be there by chance
+	examples := map[uint64]bool{}
+	for _, e := range c.prompt.Examples {
+		_, core := weights.Fingerprints(e.Text)
+		examples[core] = true
+	}
+	instructions := strings.ToLower(oneLine(c.request.System))
+	return func(ticket string) bool {
+		_, core := weights.Fingerprints(ticket)
+		quote := strings.ToLower(oneLine(ticket))
+		return examples[core] || strings.Count(quote, " ")+1 >= fewestWords && strings.Contains(instructions, quote)
+	}
 }
