@@ -13,8 +13,8 @@ func Fingerprints(text string) (whole, core uint64) {
 	for s := words.Scan(text); s.Next(); {
 		word, kind := hash(s.Word()), courtesyOf(s.Word())
 		whole = join(whole, word)
-		if all == 0 && (kind == opener || greeted && kind == addressee) {
-			greeted = true
+		if all == 0 && (kind == reply || kind == opener || greeted && kind == addressee) {
+			greeted = kind != reply
 			continue
 		}
 		previous := all
@@ -44,7 +44,8 @@ func Fingerprints(text string) (whole, core uint64) {
 type courtesy uint8
 
 const (
-	opener courtesy = iota + 1
+	reply courtesy = iota + 1
+	opener
 	addressee
 	closer
 	modifier
@@ -52,7 +53,9 @@ const (
 
 func courtesyOf(word []byte) courtesy {
 	switch string(word) {
-	case "re", "fw", "fwd", "aw", "wg", "hi", "hello", "hey", "dear", "greetings":
+	case "re", "fw", "fwd", "aw", "wg":
+		return reply
+	case "hi", "hello", "hey", "dear", "greetings":
 		return opener
 	case "team", "there", "all", "support", "everyone", "folks", "sir", "madam":
 		return addressee

@@ -23,6 +23,10 @@ func TestCopiesShareACoreFingerprint(t *testing.T) {
 			t.Errorf("%q: is a copy = %v, want %v", text, !same, same)
 		}
 	}
+	_, outage := Fingerprints("All users are locked out")
+	if _, reply := Fingerprints("Re: All users are locked out"); reply != outage {
+		t.Error("the word after Re: is no addressee")
+	}
 	_, hello := Fingerprints("Hello")
 	if _, hey := Fingerprints("Hey there"); hello == hey {
 		t.Error("texts that are only a greeting should stay apart")
