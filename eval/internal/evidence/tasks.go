@@ -45,7 +45,7 @@ func (p picker) listTasks(tasks []int) {
 			all := p.diff.Base.Samples.Tasks()
 			was = all.At(all.Find(was[0].ID))
 		}
-		before, after := p.telling(change, was, now)
+		before, after := p.featured(change, was, now)
 		t.Runs, t.BaseRuns = shownTrials(now, after, headTraces), shownTrials(was, before, baseTraces)
 		if was != nil && change != "" {
 			t.Difference = difference(was[before], now[after], headTraces[now[after]])
@@ -54,8 +54,8 @@ func (p picker) listTasks(tasks []int) {
 	}
 }
 
-// telling picks the trial of each side that shows a change best.
-func (p picker) telling(change result.Change, was, now sample.Trials) (before, after int) {
+// featured picks the trial of each side that shows a change best.
+func (p picker) featured(change result.Change, was, now sample.Trials) (before, after int) {
 	switch change {
 	case result.Changed:
 		return 0, p.diff.OtherCalls(was, now)
@@ -91,13 +91,13 @@ func worstTrial(trials sample.Trials) int {
 }
 
 // shownTrials keeps some trials of each outcome, so that a task's only passing one is among them.
-func shownTrials(trials sample.Trials, telling int, traces map[*sample.Sample]*result.Trace) (shown []result.Trial) {
+func shownTrials(trials sample.Trials, featured int, traces map[*sample.Sample]*result.Trace) (shown []result.Trial) {
 	const ofEachOutcome = 8
 	kept := map[[2]bool]int{}
 	for i, s := range trials {
 		outcome := [2]bool{s.Passed(), s.Success().Full()}
-		if kept[outcome]++; kept[outcome] <= ofEachOutcome || i == telling {
-			shown = append(shown, result.Trial{Sample: s, Number: i + 1, Telling: i == telling, Trace: traces[s]})
+		if kept[outcome]++; kept[outcome] <= ofEachOutcome || i == featured {
+			shown = append(shown, result.Trial{Sample: s, Number: i + 1, Featured: i == featured, Trace: traces[s]})
 		}
 	}
 	return shown

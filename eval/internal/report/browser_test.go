@@ -63,7 +63,7 @@ func conversations(ending string) string {
 	return "[" + strings.Join(runs, ",\n") + "]"
 }
 
-// gateTrials gates a change that breaks a task of conversations, and a case that has a slice.
+// gateTrials gates a change that breaks a task of conversations, a case that has a slice, and a graded answer.
 func gateTrials(t *testing.T, program, dir string) {
 	t.Helper()
 	save(t, filepath.Join(dir, "evalgate.yaml"), `version: 1
@@ -73,8 +73,11 @@ suites:
     assert: ['all(calls, .name == "move")', 'all(calls, .args.note endsWith "ok")']
     gate: {min: {pass_rate: 0}}
   - {name: cards, cases: cases.csv, subject: {column: answer}, slices: [team]}
+  - {name: answers, cases: answers.csv, subject: {column: output}, graders: {policy: {contains: say}}}
 `)
 	const cases = "id,text,team,label,answer\nc1,Where is it?,post,card_arrival,%s\nc2,It was stolen,fraud,lost_card,lost_card\nc3,My code,fraud,change_pin,%s\n"
+	const answers = "id,text,say,output\nlamp,Can I return it?,30 days,Within %d days\n"
+	save(t, filepath.Join(dir, "answers.csv"), fmt.Sprintf(answers, 30))
 	save(t, filepath.Join(dir, "runs.json"), conversations("ok"))
 	save(t, filepath.Join(dir, "cases.csv"), fmt.Sprintf(cases, "card_arrival", "top_up"))
 	commit := exec.CommandContext(t.Context(), "sh", "-ec", "git init -q -b main; git add .; git -c user.name=test -c user.email=test@example.com commit -qm base")
@@ -82,6 +85,7 @@ suites:
 	if out, err := commit.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
+	save(t, filepath.Join(dir, "answers.csv"), fmt.Sprintf(answers, 14))
 	save(t, filepath.Join(dir, "runs.json"), conversations("wrong"))
 	save(t, filepath.Join(dir, "cases.csv"), fmt.Sprintf(cases, "lost_card", "age_limit"))
 	gate := exec.CommandContext(t.Context(), program, "--base", "main", "--out", ".")

@@ -63,7 +63,7 @@ func everything(say func(string) string) *result.Result {
 		Graph: &result.Graph{Chart: diagram(), Taken: []string{say("look → summarise")}, Uncovered: []string{say("look → give_up")}},
 	}
 	run := func(number int, against, made string, trace *result.Trace) result.Trial {
-		return result.Trial{Number: number, Telling: number == 1, Trace: trace, Sample: &sample.Sample{Text: say("Find the repo"), Case: &sample.Case{File: say("runs/a.json")},
+		return result.Trial{Number: number, Featured: number == 1, Trace: trace, Sample: &sample.Sample{Text: say("Find the repo"), Case: &sample.Case{File: say("runs/a.json")},
 			Output: &sample.Output{Run: &sample.Run{Made: made, Answer: say("It has stars.")}, Scores: []sample.Score{sample.PassFail(sample.Checks, against), {Name: say("tone"), Value: 0.5, Why: say("curt")}}}}}
 	}
 	call := sample.Call{Name: say("get_repo"), Args: []sample.Arg{{Path: say("name"), Value: say(`"checkout"`)}}}

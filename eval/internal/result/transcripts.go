@@ -32,9 +32,9 @@ type Task struct {
 // Trial is one run of a task.
 type Trial struct {
 	*sample.Sample
-	Number  int    // from 1
-	Telling bool   // it is the one that the task's Difference shows
-	Trace   *Trace // nil if only the sample was kept
+	Number   int    // from 1
+	Featured bool   // it is the one that the task's Difference shows
+	Trace    *Trace // nil if only the sample was kept
 }
 
 // Difference is what an agent did in one trial at the base, and in one at head.

@@ -49,9 +49,10 @@ func (l *List) withoutRepeats(listed map[Link]*Entry) {
 			earlier.Facts = append(fact("also", Unmarked, e.Text), earlier.Facts...)
 		}
 	}
-	if l.Entries = fresh; names != nil {
-		l.Entries = append(fresh, Entry{Text: Sentence("as above: " + strings.Join(names, ", "))})
+	if names != nil {
+		fresh = append(fresh, Entry{Text: Sentence("as above: " + strings.Join(names, ", "))})
 	}
+	l.Entries = fresh
 }
 
 // reason leaves out the count of trials that a detail may start with.

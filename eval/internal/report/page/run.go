@@ -22,7 +22,7 @@ type run struct {
 
 	// Of an agent.
 	Number    int          `json:"number,omitempty"`
-	Telling   bool         `json:"telling,omitempty"`
+	Featured  bool         `json:"featured,omitempty"`
 	Failing   bool         `json:"failing,omitempty"`
 	Why       ref          `json:"why,omitempty"`
 	Place     string       `json:"place,omitempty"`
@@ -88,7 +88,7 @@ func (d *data) outcome(o *sample.Output) run {
 func (d *data) trial(t result.Trial) run {
 	r := d.outcome(t.Output)
 	checks, _ := t.Score(sample.Checks)
-	r.Number, r.Telling, r.Failing, r.Why = t.Number, t.Telling, !t.Passed(), d.text(checks.Why)
+	r.Number, r.Featured, r.Failing, r.Why = t.Number, t.Featured, !t.Passed(), d.text(checks.Why)
 	r.Place, r.Took = outline.Place(t.Place()), outline.Known(metric.Milliseconds, t.LatencyMS)
 	switch {
 	case t.Trace != nil:

@@ -49,6 +49,12 @@ visit('a broken case has the base beside head', 'trials#suite=cards', {}, async 
   assert.deepEqual(await texts(page, '.sides :is(thead th, tbody td)'), ['Base', 'Head', 'card_arrival ✓', 'lost_card ✗']);
 });
 
+visit('a grader’s score and reason stand beside the base’s', 'trials#suite=answers&case=lamp', phone, async page => {
+  assert.deepEqual(await texts(page, '.sides tbody :is(th, td)'), ['Answer', 'Within 30 days', 'Within 14 days', 'policy', '1', '0 the answer lacks "30 days"']);
+  const [base, head] = await Promise.all([0, 1].map(i => page.locator('.sides tbody td').nth(i).boundingBox()));
+  assert.ok(base.y === head.y && head.width > 170, 'the two sides share the width');
+});
+
 visit('a broken run has the base beside head', 'own#suite=agent', {viewport: {width: 1200, height: 830}}, async page => {
   assert.deepEqual(await texts(page, '.verdicts h3'), ['Base passed', 'Head failed']);
   assert.deepEqual(await texts(page, '.story :is(del, ins)'), ['escalate', 'refund']);

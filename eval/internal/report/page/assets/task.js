@@ -108,9 +108,9 @@ function taskView(suite, item, state) {
   const all = [...base, ...head];
   if (!head.length) return el('p', {}, item.why);
   const outcome = ({run}) => `${run.failing} ${run.scores?.find(score => score.name === 'reward')?.score}`;
-  const right = all.find(trial => trial.id === state.right) ?? head.find(trial => trial.run.telling) ?? head[0];
+  const right = all.find(trial => trial.id === state.right) ?? head.find(trial => trial.run.featured) ?? head[0];
   const contrasting = head.find(trial => outcome(trial) !== outcome(right));
-  const before = base.find(trial => trial.run.telling);
+  const before = base.find(trial => trial.run.featured);
   const left = state.left === 'none' ? null : all.find(trial => trial.id === state.left) ?? (item.change ? before ?? contrasting : contrasting ?? before);
   const picker = (key, chosen) => el('div', {class: 'chips', role: 'group', 'aria-label': `Trial on the ${key}`}, faint(capital(key)),
     [...all, ...key === 'left' ? [{id: 'none', title: 'None'}] : []].map(({id, title, run}) =>
