@@ -78,6 +78,7 @@ visit('trials are grouped by task and stand side by side', 'trials#suite=flights
   await follow(page, 'Flaky (2)');
   assert.deepEqual(await listed(page), ['moody', 'rare']);
   assert.deepEqual(await texts(page, '.gist'), ['4 of 4 passed, 1 of 4 rewarded', '1 of 4 passed']);
+  assert.deepEqual(await texts(page, '.verdicts h3 .badge'), ['passed', 'passed', 'not rewarded']);
   await follow(page, 'Next');
   assert.deepEqual(await texts(page, '.verdicts h3'), ['Head, trial 4 passed', 'Head, trial 1 failed']);
   assert.deepEqual(await texts(page, '.story :is(del, ins)'), ['move', 'cancel'], 'the only passing run is kept');

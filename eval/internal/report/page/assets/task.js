@@ -99,6 +99,7 @@ function checksView(suite, run) {
     run.moreCalls && el('p', {class: 'faint'}, `Its last ${count(run.moreCalls, 'call')} are left out.`)];
 }
 
+const reward = run => run.scores?.find(score => score.name === 'reward')?.score;
 const marked = run => run.scores?.some(score => score.why && score.score < 1);
 
 // taskView sets any two of a task's trials side by side: at first the base's beside head's, else a pass beside a failure.
@@ -107,7 +108,7 @@ function taskView(suite, item, state) {
   const [base, head] = [named('base', item.base), named('head', item.head)];
   const all = [...base, ...head];
   if (!head.length) return el('p', {}, item.why);
-  const outcome = ({run}) => `${run.failing} ${run.scores?.find(score => score.name === 'reward')?.score}`;
+  const outcome = ({run}) => `${run.failing} ${reward(run)}`;
   const right = all.find(trial => trial.id === state.right) ?? head.find(trial => trial.run.featured) ?? head[0];
   const contrasting = head.find(trial => outcome(trial) !== outcome(right));
   const before = base.find(trial => trial.run.featured);
@@ -121,7 +122,8 @@ function taskView(suite, item, state) {
   return [
     all.length > 2 && [picker('left', left), picker('right', right)],
     el('div', {class: 'verdicts'}, shown.map(({run, title}) => el('section', {},
-      el('h3', {}, title, ' ', run.failing ? badge('failed') : marked(run) ? badge('not full marks', 'changed') : badge('passed')),
+      el('h3', {}, title, ' ', run.failing ? badge('failed') : marked(run) ? badge('not full marks', 'changed') : badge('passed'),
+        !run.failing && reward(run) < 1 && badge('not rewarded', 'flaky')),
       el('div', {class: 'place'}, [run.cost, run.took, run.place].filter(Boolean).join(' · ')), checksView(suite, run)))),
     sides.some(side => side.scores) && comparison(titles, sides, scoreRows(sides)),
     conversation(sides, titles)];
