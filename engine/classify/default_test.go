@@ -68,6 +68,11 @@ func TestHardMailIsNeitherPagedNorLost(t *testing.T) {
 	wantShare(t, "emergencies that page", 0.95, all, func(o outcome) (bool, bool) { return o.Want == "page", o.paged })
 }
 
+func TestTerseIncidentsPage(t *testing.T) {
+	all := triage(t, "terse.jsonl")
+	wantShare(t, "paged", 0.85, all, func(o outcome) (bool, bool) { return true, o.paged })
+}
+
 func TestEverydayRequestsFitNoCategory(t *testing.T) {
 	all := triage(t, "everyday.jsonl")
 	wantShare(t, "neither paged nor archived", 0.98, all, func(o outcome) (bool, bool) { return true, !o.paged && !o.archived })

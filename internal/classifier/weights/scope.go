@@ -38,6 +38,8 @@ type sentence struct {
 	alarms             []alarm
 	near, nearAt       int // the last Negation or Tense, and the index of its last word
 	negates, ongoing   bool
+	alarmUntil         int // the index after the last alarm, or 0 once a Boundary has followed it
+	looseUntil         int // the index after a loose Ongoing, or 0
 	condition, setting int
 	settingAt          int  // the index of its first word
 	ends               bool // the setting is an Ending
@@ -63,7 +65,7 @@ func (s *sentence) note(role Role, family, first, last int) {
 				s.alarms[n].cue, s.alarms[n].negated = s.near, true
 			}
 		}
-		s.alarms = append(s.alarms, a)
+		s.alarms, s.alarmUntil, s.looseUntil = append(s.alarms, a), last+1, 0
 	}
 	isSetting := role&(Setting|Ending) != 0
 	switch {
@@ -75,19 +77,38 @@ func (s *sentence) note(role Role, family, first, last int) {
 		if s.settingAt >= first {
 			s.setting, s.ends = 0, false
 		}
+		s.ongoing = s.ongoing && s.looseUntil <= first // "still monitoring"
 	case role&Negation != 0, role&Tense != 0 && (!covered || !s.negates):
 		s.near, s.nearAt, s.negates = family, last, role&Negation != 0
 	case role&Condition != 0:
 		s.condition = family
-	case role&Ongoing != 0, isSetting && covered && s.negates: // "not resolved"
-		s.ongoing = true
-	case isSetting && s.setting == 0:
-		s.setting, s.settingAt, s.ends = family, first, role&Ending != 0 && s.condition == 0
+	case role&Ongoing != 0:
+		s.noteOngoing(first, last)
+	case isSetting && covered && s.negates: // "not resolved"
+		s.ongoing, s.looseUntil = true, 0
+	case isSetting:
+		if role&Ending != 0 && s.looseUntil != 0 && first < s.looseUntil+cueReach { // "has since recovered"
+			s.ongoing = false
+		}
+		if s.setting == 0 {
+			s.setting, s.settingAt, s.ends = family, first, role&Ending != 0 && s.condition == 0
+		}
 	case role&Boundary != 0:
 		s.near = 0
 		if role&Alarm == 0 {
-			s.condition = 0
+			s.condition, s.alarmUntil = 0, 0
 		}
+	}
+}
+
+// noteOngoing leaves the cue loose unless it speaks of an alarm, as in "down since". An Ending or Idiom can undo a loose one.
+func (s *sentence) noteOngoing(first, last int) {
+	switch tied := s.alarmUntil >= max(first, 1); {
+	case tied && s.alarms[len(s.alarms)-1].negated: // "no errors since"
+	case tied || s.ongoing:
+		s.ongoing, s.looseUntil = true, 0
+	default:
+		s.ongoing, s.looseUntil = true, last+1
 	}
 }
 
