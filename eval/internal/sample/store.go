@@ -91,7 +91,7 @@ func (s *Store) texts(a *Attempt) (id, text string) {
 		}
 	}
 	// With two large stores alive, the collector would let all the rows that were read pile up.
-	if n := s.Like.Len(); n >= 1<<19 && s.size%(n/3) == n/6 {
+	if n := s.Like.Len(); n >= 1<<19 && s.size%(n/4) == n/4-1 {
 		runtime.GC()
 	}
 	if s.next++; twin != nil && twin.Text == a.Text {
