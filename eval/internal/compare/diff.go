@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/grade"
 	"github.com/evalgate/evalgate/eval/internal/metric"
@@ -43,6 +44,8 @@ type Diff struct {
 
 	// Critical cases that broke, and tasks that did, fail the gate whatever else was fixed.
 	Critical, Tasks, Unrewarded Group
+	// Worsened tasks failed already, and now fail a check that held.
+	Worsened Group
 
 	// Changes to the tests.
 	Removed, Relabelled, Unlabelled, Reworded, Eased, Reexpected, Resliced Group
@@ -242,6 +245,9 @@ func (d *Diff) addMoves(was, now sample.Trials, counted int) {
 	if critical != nil {
 		d.Critical.Add(*critical, identity(now[0])+critical.Detail)
 	}
+	if keys, names := brokenChecks(was, now); keys != nil {
+		d.Worsened.Add(result.Item{ID: now[0].Name(), Detail: strings.Join(names, "; "), Place: now[0].Place()}, identity(now[0])+strings.Join(keys, " "))
+	}
 }
 
 // ChangeOf says how head's task changed, and gives the baseline's trials of it, if it has any.
@@ -250,6 +256,9 @@ func (d *Diff) ChangeOf(task int) (result.Change, sample.Trials) {
 	var change result.Change
 	if d.partner[task] == none && !d.folded[task] {
 		return result.Added, nil
+	}
+	if keys, _ := brokenChecks(was, now); was != nil && keys != nil {
+		return result.Broke, was
 	}
 	for i := 0; was != nil && i < len(was[0].Scores); i++ {
 		if lost, gained := flips(was, now, was[0].Scores[i].Name); lost > 0 {

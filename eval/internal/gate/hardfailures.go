@@ -12,6 +12,8 @@ import (
 	"github.com/evalgate/evalgate/internal/text"
 )
 
+const worsened = "failed a check that held in the baseline"
+
 // hardFailures adds the regressions that no gain elsewhere makes up for.
 func (j *judge) hardFailures() {
 	add := func(group *compare.Group, noun, what string) {
@@ -39,8 +41,16 @@ func (j *judge) hardFailures() {
 	j.lostLabels()
 	if j.Suite.Varies {
 		add(&j.Diff.Tasks, "task", "went from every trial passing to none")
+		// Each check is another chance of a false alarm, so here it only takes the tick away.
+		if s, worse := j.Suite, j.Diff.Worsened; worse.Count > 0 {
+			change := fmt.Sprintf("%s %s (%s: %s), which may be chance", text.Count(worse.Count, "task"), worsened, worse.Items[0].ID, worse.Items[0].Detail)
+			if s.Notef("%s. To fail the gate on a check, make it `critical`.", change); s.Caveat == "" {
+				s.Caveat, s.Headline = result.WithinNoise, change
+			}
+		}
 		return
 	}
+	add(&j.Diff.Worsened, "task", worsened)
 	// A finding on the metric lists the same tasks.
 	if !j.listed[j.Diff.Fell(sample.Checks)] {
 		add(&j.Diff.Tasks, "task", "passed in the baseline and not now")

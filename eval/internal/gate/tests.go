@@ -125,7 +125,7 @@ func WorseBaseline(cfg *suite.Suite, s *result.Suite, d *compare.Diff) []result.
 		}
 	}
 	f.Items = broke.Items
-	if decisive := slices.Concat(d.Critical.Items, d.Tasks.Items); len(decisive) > 0 {
+	if decisive := slices.Concat(d.Critical.Items, d.Tasks.Items, d.Worsened.Items); len(decisive) > 0 {
 		reasons = append(reasons, "it now records a failure for "+decisive[0].ID)
 	}
 	for _, name := range d.Regraded {

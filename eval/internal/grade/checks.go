@@ -3,7 +3,6 @@ package grade
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -111,8 +110,10 @@ func (c *checks) Grade(ctx context.Context, attempts []sample.Attempt) error {
 		a := &attempts[i]
 		against := a.Error
 		if against == "" {
-			against = countChecks(a)
-			a.Run.Excused = against != "" && c.passesBase(ctx, a)
+			if against = countChecks(a); against != "" {
+				a.Run.Held, a.Run.Failing = outcomes(a.Verdict)
+				c.holdToBase(ctx, a)
+			}
 		} else if partial, err := checker.CheckAs(a.Transcript, scenarioID(a)); err == nil {
 			countErrored(a.Run, partial)
 		}
@@ -158,10 +159,7 @@ func countChecks(a *sample.Attempt) (against string) {
 		if c.Status != check.Failed || run.Failed != "" {
 			continue
 		}
-		if run.Failed = sample.Shown(c.Text, 300); c.Step >= 0 {
-			run.Failed = fmt.Sprintf("step %d (%s): %s", c.Step, a.Verdict.Steps[c.Step].Name, run.Failed)
-		}
-		if c.Actual != "" && a.Position < explainedRuns {
+		if run.Failed = checkName(a.Verdict, c); c.Actual != "" && a.Position < explainedRuns {
 			against = run.Failed + ": " + c.Actual
 		}
 	}
@@ -171,25 +169,29 @@ func countChecks(a *sample.Attempt) (against string) {
 	return cmp.Or(against, run.Failed)
 }
 
-func (c *checks) passesBase(ctx context.Context, a *sample.Attempt) bool {
+// holdToBase finds which of the base's checks a failed run fails, since a new check is no regression.
+func (c *checks) holdToBase(ctx context.Context, a *sample.Attempt) {
 	if c.base == nil {
-		return false
+		return
 	}
 	checker, err := c.base()
 	if err != nil {
-		return false
+		return
 	}
 	verdict, err := checker.CheckAs(a.Transcript, checker.formerIDs[scenarioID(a)])
 	if j, _ := c.judge(); j != nil && c.baseJudges && err == nil {
 		uncharged := &sample.Attempt{Transcript: a.Transcript}
 		if _, err = j.decideProse(ctx, uncharged, &verdict); uncharged.GraderError() != "" {
-			return false
+			return
 		}
 	}
 	has := func(status check.Status) bool {
 		return slices.ContainsFunc(verdict.Checks, func(c check.Check) bool { return c.Status == status })
 	}
-	return err == nil && (has(check.Passed) || c.baseGrades && len(a.Scores) > 0) && !has(check.Failed)
+	if err == nil {
+		_, a.Run.Failing = outcomes(verdict)
+		a.Run.Excused = (has(check.Passed) || c.baseGrades && len(a.Scores) > 0) && !has(check.Failed)
+	}
 }
 
 func (c *checks) Finish(r *result.Suite) error {

@@ -48,6 +48,8 @@ type stored struct {
 	// Of a run.
 	Task           string            `json:"task"`
 	Failed         string            `json:"failed"`
+	Held           string            `json:"held"`
+	Failing        string            `json:"failing"`
 	Passed         bool              `json:"passed"`
 	Decided        int32             `json:"decided"`
 	Verified       int32             `json:"verified"`
@@ -88,7 +90,7 @@ func (d *decoder) decode(raw []byte, isRun bool) (*sample.Attempt, error) {
 	if isRun {
 		a.ID, a.Why = s.Task, ""
 		a.Run = &sample.Run{Calls: s.Calls, Decided: s.Decided, Verified: s.Verified, Unverified: s.Unverified, FalseClaims: s.FalseClaims, Failed: s.Failed, Tokens: s.Tokens,
-			Matching: s.Matching, Critical: s.FailedCritical, Answer: s.Answer}
+			Matching: s.Matching, Critical: s.FailedCritical, Answer: s.Answer, Held: s.Held, Failing: s.Failing}
 		a.Run.SetMade(s.Made)
 		checks := sample.Score{Name: sample.Checks, Why: cmp.Or(s.Error, s.Why, s.Failed)}
 		if s.Passed {

@@ -77,6 +77,8 @@ func (e *encoder) run(s *sample.Sample) {
 		e.text(`,"why":`, checks.Why)
 	}
 	e.b = strconv.AppendBool(append(e.b, `,"passed":`...), s.Passed())
+	e.text(`,"held":`, s.Run.Held)
+	e.text(`,"failing":`, s.Run.Failing)
 	e.count(`,"decided":`, s.Run.Decided)
 	e.count(`,"verified":`, s.Run.Verified)
 	e.count(`,"unverified":`, s.Run.Unverified)

@@ -75,6 +75,8 @@ type Run struct {
 	Failed   string // the first check that failed, without what it found
 	Critical string // the first critical check that failed, with what it found
 	Tokens   *float64
+	// Of a run that fails: the keys of the checks that held, and a line of a key and a text for each that did not.
+	Held, Failing string
 	// Made is the calls, as JSON, and Answer the start of the last reply. Made is "" if they are not known.
 	Made, Answer string
 }

@@ -144,7 +144,9 @@ func (e *expectation) gradeCalls(r *recording, list *expectedList, v *Verdict) e
 	if m.overLimit() {
 		return r.Place.Errorf("matching the expected calls takes more than the limit of %s comparisons; give each a literal argument that tells it apart", text.Grouped(maxComparisons))
 	}
-	v.Checks = append(v.Checks, newCheck(list.place, "the run makes %s", description).failIfFound(expected, found, m.wrong...))
+	made := newCheck(list.place, "the run makes %s", description)
+	made.wanted = list
+	v.Checks = append(v.Checks, made.failIfFound(expected, found, m.wrong...))
 	if found != "" && e.match != anyOrder {
 		m.comparisons = 0
 		m.missing, _ = assign(m)

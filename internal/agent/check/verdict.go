@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"strconv"
 
 	"github.com/evalgate/evalgate/internal/diag"
 )
@@ -61,6 +62,22 @@ type Check struct {
 	Judged     bool       `json:"judged,omitempty"`      // a model decided it
 	Prose      string     `json:"-"`                     // the whole of an assertion that is not an expression
 	ID         string     `json:"-"`                     // of a check that can be Vacuous; spacing does not change it
+
+	wanted *expectedList // of a check of the expected calls, whose Text does not list them
+}
+
+// Key identifies a check of the verdict in other runs of its task, wherever it is written and however it is spaced.
+func (v Verdict) Key(c Check) string {
+	parts := []string{strconv.Itoa(c.Turn), cmp.Or(c.ID, c.Text)}
+	if c.Step >= 0 {
+		parts = append(parts, v.Steps[c.Step].Name)
+	}
+	if c.wanted != nil {
+		for _, call := range c.wanted.calls {
+			parts = append(parts, call.key)
+		}
+	}
+	return digest(parts...)[:8]
 }
 
 // Term is one thing that a checker requires. The tests got easier if a term of the

@@ -127,14 +127,13 @@ func comparison(s *result.Suite) string {
 	}
 	main, other := "label", "priority"
 	if s.TaskCount > 0 {
-		main = "their checks"
-	}
-	main = cmp.Or(Name(s.MainMetric), main)
-	if s.TaskCount > 0 || len(s.Graders) > 0 || slices.ContainsFunc(s.Examples, func(e result.Example) bool {
+		main, other = "pass rate", "another check or score"
+	} else if len(s.Graders) > 0 || slices.ContainsFunc(s.Examples, func(e result.Example) bool {
 		return e.Change == result.Broke && e.MaxPriority == 0 && e.Expected == e.Got
 	}) {
 		other = "another score"
 	}
+	main = cmp.Or(Name(s.MainMetric), main)
 	if late := Changes(s).Broke - c.Broke; late > 0 && c.Broke == 0 && c.Fixed == 0 {
 		flips = text.Count(late, s.Terms().Task) + " broke by " + other + ", and none by " + main
 	} else if late > 0 {
