@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/evalgate/evalgate/internal/agent/transcript/jsontree"
 )
 
 // session gathers the JSON-RPC messages between a client and its MCP servers.
@@ -13,6 +15,7 @@ type session struct {
 	pending   map[rpcID][]request
 	tasks     map[rpcID]int    // the call that started each
 	needInput map[string][]int // the calls that wait for a retry, by server and callKey
+	early     []*node          // replies that were logged ahead of their request
 	period    period
 	bytes     int
 	isMCP     bool
@@ -53,6 +56,11 @@ func (s *session) message(n *node, p route) {
 	if method == "" && n.Member("result") == nil && n.Member("error") == nil {
 		s.cannotRead(atLine(n, "this JSON-RPC message has no `method`, `result` or `error`"))
 	}
+	if method == "" && id.id != "" && p.sender == sdkRead && len(s.pending[id]) == 0 {
+		kept, _ := jsontree.Parse(strings.Clone(n.Raw), n.Line) // it was parsed before
+		s.early, s.bytes = append(s.early, kept), s.bytes+len(n.Raw)
+		return
+	}
 	if method == "" {
 		s.reply(id, n.Member("result"), n.Get("error"), p)
 		return
@@ -77,7 +85,17 @@ func (s *session) message(n *node, p route) {
 	if id.id != "" || method == "tools/call" {
 		id = id.clone()
 		s.pending[id], s.bytes = append(s.pending[id], r), s.bytes+recordBytes
+		s.takeEarly(p)
 	}
+}
+
+// takeEarly reads the replies that waited for the next request. The Go SDK logs a request after sending it, so a quick reply comes first.
+func (s *session) takeEarly(p route) {
+	p.sender = sdkRead
+	for _, n := range s.early {
+		s.reply(rpcID{p.server, n.Get("id").Raw}, n.Member("result"), n.Get("error"), p)
+	}
+	s.early = nil
 }
 
 func (s *session) reply(id rpcID, result, failure *node, p route) {
@@ -140,6 +158,7 @@ func answersServer(result *node) bool {
 }
 
 func (s *session) finish() *Run {
+	s.takeEarly(route{})
 	if s.ordered {
 		s.sortCalls(nil)
 	}

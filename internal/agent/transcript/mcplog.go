@@ -9,6 +9,9 @@ import (
 
 const formatMCP = "mcp"
 
+// The Go SDK's log starts each line with one of these.
+const sdkRead, sdkWrite = "read:", "write:"
+
 // mcpReader reads evalgate's recordings, and other logs of MCP traffic: bare, in a wrapper, or after a text prefix.
 type mcpReader struct{ base }
 
@@ -75,6 +78,9 @@ func prefixRoute(prefix string) (p route) {
 		return p
 	}
 	words := strings.Fields(strings.NewReplacer("[", " ", "]", " ").Replace(prefix))
+	if len(words) == 1 && (words[0] == sdkRead || words[0] == sdkWrite) {
+		p.sender = words[0]
+	}
 	if len(words) > 0 {
 		p.at = parseTime(words[0])
 	}

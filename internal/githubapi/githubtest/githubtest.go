@@ -14,7 +14,10 @@ import (
 )
 
 // Repository is the tracker's owner/name, and WriteToken the one token that may write.
-const Repository, WriteToken = "acme/desk", "token-that-writes"
+const (
+	Repository = "acme/desk"
+	WriteToken = "token-that-writes"
+)
 
 // Issue is an issue as the API gives it, with its events and comments.
 type Issue struct {
