@@ -144,12 +144,13 @@ func (m *Model) Labels() []string {
 func (m *Model) Version() string { return m.version }
 
 // TrainedOn reports whether a training case had the same words as text,
-// apart from a leading "Re:" or greeting and a closing such as "Thanks!".
+// apart from a leading "Re:", ticket number or greeting, and a closing such as "Thanks!".
 func (m *Model) TrainedOn(text string) bool {
 	whole, core := weights.Fingerprints(text)
-	_, found := slices.BinarySearch(m.weights.Trained, whole)
-	if !found && core != whole {
-		_, found = slices.BinarySearch(m.weights.Trained, core)
+	has := func(fingerprint uint64) bool {
+		_, found := slices.BinarySearch(m.weights.Trained, fingerprint)
+		return found
 	}
-	return found
+	untagged := weights.UntaggedFingerprint(text)
+	return has(whole) || core != whole && has(core) || untagged != 0 && has(untagged)
 }

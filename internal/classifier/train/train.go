@@ -20,13 +20,14 @@ const maxUrgencies = 20
 
 type example struct {
 	*cases.Case
-	fingerprint      uint64 // shared by copies that differ in a greeting or closing
-	wholeFingerprint uint64
-	terms            []occurrence
-	labels           []int // sorted; more than one only for a multi-label model
-	label, urgency   int   // the first label; urgency is -1 if the case has none
-	fold             int
-	vector, centred  vector.Vector // only with embeddings
+	fingerprint         uint64 // shared by copies that differ in a greeting or closing
+	wholeFingerprint    uint64
+	untaggedFingerprint uint64
+	terms               []occurrence
+	labels              []int // sorted; more than one only for a multi-label model
+	label, urgency      int   // the first label; urgency is -1 if the case has none
+	fold                int
+	vector, centred     vector.Vector // only with embeddings
 }
 
 type trainer struct {
@@ -79,7 +80,7 @@ func Run(ctx context.Context, all []cases.Case, o Options) (*weights.Weights, *R
 	}
 	w.Calibration = t.calibrate(predictions)
 	for _, e := range examples {
-		w.Trained = append(w.Trained, e.fingerprint, e.wholeFingerprint)
+		w.Trained = append(w.Trained, e.fingerprint, e.wholeFingerprint, cmp.Or(e.untaggedFingerprint, e.fingerprint))
 	}
 	slices.Sort(w.Trained)
 	w.Trained = slices.Compact(w.Trained)
@@ -117,6 +118,7 @@ func (t *trainer) prepare(all []cases.Case) ([]example, error) {
 		c := &all[i]
 		e := example{Case: c, urgency: urgencies.index(c.Urgency)}
 		e.wholeFingerprint, e.fingerprint = weights.Fingerprints(c.Text)
+		e.untaggedFingerprint = weights.UntaggedFingerprint(c.Text)
 		for _, name := range c.Labels() {
 			e.labels = append(e.labels, labels.index(name))
 		}

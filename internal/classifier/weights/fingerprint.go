@@ -1,6 +1,11 @@
 package weights
 
-import "github.com/evalgate/evalgate/internal/classifier/words"
+import (
+	"regexp"
+	"strings"
+
+	"github.com/evalgate/evalgate/internal/classifier/words"
+)
 
 // maxSignOff is the number of words that may follow a closing, as in "Thanks in advance, Sam".
 const maxSignOff = 3
@@ -39,6 +44,27 @@ func Fingerprints(text string) (whole, core uint64) {
 		core = whole
 	}
 	return whole, core
+}
+
+// subjectTags leave out tags such as [RESOLVED], which carry meaning.
+var subjectTags = regexp.MustCompile(`(?i)^(\s*((re|fwd?):)?\s*\[((\w+ ?)?#\d+|[a-z]+-\d+|ext|external)\])+`)
+
+const maxFooter = 50 // bytes
+
+// UntaggedFingerprint is the core fingerprint of a text without what mail software added to it,
+// such as "[#4711]" or "Sent from my phone". It is 0 if the text has nothing of that kind.
+func UntaggedFingerprint(text string) (core uint64) {
+	bare := text
+	if strings.Contains(text[:min(len(text), 16)], "[") { // most texts need no regular expression
+		bare = subjectTags.ReplaceAllString(text, "")
+	}
+	if at := strings.Index(bare, "Sent from my "); at > 0 && len(bare)-at <= maxFooter {
+		bare = bare[:at]
+	}
+	if len(bare) < len(text) && strings.TrimSpace(bare) != "" {
+		_, core = Fingerprints(bare)
+	}
+	return core
 }
 
 type courtesy uint8
