@@ -2,7 +2,6 @@ package cases
 
 import (
 	"cmp"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -60,11 +59,8 @@ func SplitLabels(cell string) (names []string) {
 func JoinLabels(names []string) string {
 	sorted := append([]string{}, names...)
 	slices.SortFunc(sorted, func(a, b string) int { return cmp.Compare(text.Fold(a), text.Fold(b)) })
-	var list strings.Builder
-	encoder := json.NewEncoder(&list)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(slices.CompactFunc(sorted, func(a, b string) bool { return text.Fold(a) == text.Fold(b) })) // strings always encode
-	return strings.TrimSpace(list.String())
+	list, _ := text.JSON(slices.CompactFunc(sorted, func(a, b string) bool { return text.Fold(a) == text.Fold(b) })) // strings always encode
+	return list
 }
 
 // LabelSet reads a label or an answer that is a list, which stands for a set.

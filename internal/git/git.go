@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 // Repo is where git runs. Its zero value is the working directory.
@@ -32,7 +34,7 @@ func (r Repo) Run(ctx context.Context, args ...string) (string, error) {
 	if errors.Is(err, exec.ErrWaitDelay) { // git succeeded, and left a helper running
 		err = nil
 	}
-	if message := strings.Join(strings.Fields(stderr.String()), " "); err != nil && message != "" {
+	if message := text.OneLine(stderr.String()); err != nil && message != "" {
 		err = errors.New(message)
 	}
 	return strings.TrimSuffix(string(out), "\n"), err

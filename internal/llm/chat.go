@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 // Request is one call of a chat model.
@@ -57,8 +59,5 @@ func unwrap(s string) string {
 	if _, after, found := strings.Cut(s, "</think>"); found && !gjson.Valid(s) {
 		s = after
 	}
-	if inside, fenced := strings.CutPrefix(strings.TrimSpace(s), "```"); fenced {
-		s = strings.TrimSuffix(strings.TrimPrefix(inside, "json"), "```")
-	}
-	return strings.TrimSpace(s)
+	return text.Unfenced(s)
 }

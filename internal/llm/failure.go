@@ -79,7 +79,7 @@ func (c *Client) Quote(message string) string {
 	if len(c.key) > placeholderKey {
 		message = strings.ReplaceAll(message, c.key, mask.Masked)
 	}
-	return strings.Clone(text.Excerpt(strings.Join(strings.Fields(mask.Text(message)), " "), 300))
+	return strings.Clone(text.Excerpt(text.OneLine(mask.Text(message)), 300))
 }
 
 // What the body of a 4xx response blames.

@@ -101,34 +101,11 @@ func Priority(s string) (int, error) {
 	return int(v), nil
 }
 
-// Excerpt cuts s to at most n characters, and marks the cut.
-func Excerpt(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	seen, cut := 0, 0
-	for i := range s {
-		if seen == n {
-			return s[:cut] + "…"
-		}
-		seen, cut = seen+1, i
-	}
-	return s
-}
-
-// Count writes a number with its noun: "1 case", "3,080 cases".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Grouped(n) + " " + noun
-}
-
-// Grouped writes a whole number with commas between thousands.
-func Grouped(n int) string {
-	s := strconv.Itoa(n)
-	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
-		s = s[:i] + "," + s[i:]
+// Unfenced trims a model's reply, and takes it out of the code fence that models put around JSON.
+func Unfenced(s string) string {
+	s = strings.TrimSpace(s)
+	if inside, fenced := strings.CutPrefix(s, "```"); fenced {
+		return strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(inside, "json"), "```"))
 	}
 	return s
 }

@@ -44,7 +44,7 @@ func WriteWaiting(w io.Writer, queue []deliver.Waiting) error {
 	for _, item := range queue {
 		var body string
 		if item.Subject != "" || utf8.RuneCountInString(item.Body) > headlineLength {
-			body = text.Excerpt(strings.Join(strings.Fields(item.Body), " "), 400)
+			body = text.Excerpt(text.OneLine(item.Body), 400)
 		}
 		writeEntry(out, item.Decision, time.Now(), "text", body)
 	}

@@ -49,7 +49,7 @@ type Response struct {
 type StatusError struct{ Response }
 
 func (e *StatusError) Error() string {
-	return strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", e.Status, text.Excerpt(strings.Join(strings.Fields(string(e.Body)), " "), 300)), ": ")
+	return strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", e.Status, text.Excerpt(text.OneLine(string(e.Body)), 300)), ": ")
 }
 
 // Temporary reports whether trying again may help, and how long the server asked to wait.

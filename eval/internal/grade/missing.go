@@ -3,7 +3,6 @@ package grade
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/sample"
@@ -52,7 +51,7 @@ func (c *checks) addMissing(r *result.Suite, checker compiled) {
 	var unrun, unmatched []string
 	for _, task := range checker.Tasks() {
 		name := sample.TaskName(task)
-		if !known[name] && tasks.Find(name) < 0 && tasks.Find(sample.TaskName(strings.Join(strings.Fields(task), " "))) < 0 {
+		if !known[name] && tasks.Find(name) < 0 && tasks.Find(sample.TaskName(text.OneLine(task))) < 0 {
 			unrun = append(unrun, name)
 			fill(standIn(task, c.suite.Place, false), 0)
 		}

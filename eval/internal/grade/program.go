@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -58,7 +57,7 @@ func (p *program) terms() []check.Term {
 		if relative, err := filepath.Rel(g.Dir, path); err == nil && !slices.Contains(g.Command, path) {
 			path = relative
 		}
-		terms = append(terms, term(g, "file "+filepath.ToSlash(path), "", strings.ReplaceAll(string(content), "\r\n", "\n")))
+		terms = append(terms, term(g, "file "+filepath.ToSlash(path), "", string(content)))
 	}
 	return terms
 }

@@ -34,7 +34,7 @@ func newRubric(g *config.Grader, s *config.Suite) (scorer, error) {
 		if err != nil {
 			return nil, err
 		}
-		written = strings.TrimSpace(strings.ReplaceAll(string(content), "\r\n", "\n"))
+		written = strings.TrimSpace(string(content))
 	}
 	if written == "" {
 		return nil, g.Place.Errorf("the rubric of %q is empty; say what a good answer does", g.Name)

@@ -96,7 +96,7 @@ func (c cosine) score(ctx context.Context, items []*item) error {
 	for _, it := range items {
 		end, best := 1+len(it.want.texts()), 0.0
 		for _, reference := range vectors[1:end] {
-			best = max(best, float64(vector.Cosine(vectors[0], reference)))
+			best = max(best, vector.Cosine(vectors[0], reference))
 		}
 		it.give(min(1, best), "expected something like %s, got %s", quoted(it.want.texts()), it.answer.shown())
 		vectors = vectors[end:]

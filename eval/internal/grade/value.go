@@ -12,6 +12,7 @@ import (
 	"github.com/evalgate/evalgate/internal/agent/expression"
 	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/mask"
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 // value is an answer, a part of one, or a field of a case.
@@ -21,11 +22,7 @@ func answerValue(answer string) value { return value{gjson.Result{Type: gjson.St
 
 // parsed gives the list or object that a text holds, in a code fence or not, and any other value as it is.
 func (v value) parsed() value {
-	s := strings.TrimSpace(v.Str)
-	if inside, fenced := strings.CutPrefix(s, "```"); fenced {
-		s = strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(inside, "json"), "```"))
-	}
-	if s != "" && (s[0] == '{' || s[0] == '[') && json.Valid([]byte(s)) {
+	if s := text.Unfenced(v.Str); s != "" && (s[0] == '{' || s[0] == '[') && json.Valid([]byte(s)) {
 		return value{gjson.Parse(s)}
 	}
 	return v

@@ -75,5 +75,5 @@ func (p Point) notes() (notes []string) {
 }
 
 func oneLine(s string, most int) string {
-	return text.Excerpt(strings.Join(strings.Fields(mask.Text(s)), " "), most)
+	return text.Excerpt(text.OneLine(mask.Text(s)), most)
 }

@@ -16,7 +16,7 @@ var generated = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12
 
 // steadyPrompt is the text of a recorded task, by which a reworded one is noticed.
 func steadyPrompt(prompt string) string {
-	return generated.ReplaceAllLiteralString(mask.Text(strings.Join(strings.Fields(prompt), " ")), "…")
+	return generated.ReplaceAllLiteralString(mask.Text(text.OneLine(prompt)), "…")
 }
 
 // ownExpectation words the calls that a recording expects of itself, the same however its JSON is laid out.

@@ -14,6 +14,7 @@ import (
 	"github.com/evalgate/evalgate/internal/config"
 	"github.com/evalgate/evalgate/internal/config/load"
 	"github.com/evalgate/evalgate/internal/llm/price"
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 // transcripts is a subject that brings its own cases: each recorded run is a trial of its task.
@@ -66,7 +67,7 @@ func (t transcripts) taskName(run *transcript.Run, ordinal int) string {
 	if run.Task != "" {
 		return sample.TaskName(run.Task)
 	}
-	if prompt := strings.Join(strings.Fields(run.Prompt), " "); prompt != "" {
+	if prompt := text.OneLine(run.Prompt); prompt != "" {
 		return sample.TaskName(prompt)
 	}
 	name := filepath.Base(run.Place.File)

@@ -86,7 +86,7 @@ func Canonical(source string) string {
 			}
 		}
 	}
-	return strings.Join(strings.Fields(source), " ")
+	return text.OneLine(source)
 }
 
 // Canonical is the function of that name, for the expression's source.

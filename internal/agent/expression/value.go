@@ -9,6 +9,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 // Decode parses JSON into a value: nil, bool, string, []any, map[string]any or
@@ -124,13 +126,11 @@ func appendKey(key []byte, v any) []byte {
 
 // JSON writes a value on one line, with its keys sorted.
 func JSON(v any) string {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(force(v)) != nil {
+	encoded, err := text.JSON(force(v))
+	if err != nil {
 		return fmt.Sprint(v)
 	}
-	return string(bytes.TrimSuffix(out.Bytes(), []byte("\n")))
+	return encoded
 }
 
 // Text writes a value for a prompt: a string as it is, anything else as JSON.

@@ -80,7 +80,7 @@ func (s *Schema) Validate(raw []byte) error {
 			field = strings.NewReplacer("/properties/", ".", "/items", "[]").Replace(name) + ": "
 		}
 	}
-	return errors.New(text.Excerpt(mask.Text(strings.Join(strings.Fields(field+message), " ")), 300))
+	return errors.New(text.Excerpt(mask.Text(text.OneLine(field+message)), 300))
 }
 
 var step = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^validating (\S+): `) })

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/evalgate/evalgate/internal/agent/transcript/jsontree"
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 // Unwrap takes an MCP tools/call result and returns what a Call holds: its
@@ -32,12 +33,9 @@ func TextPayload(text string) json.RawMessage {
 	return quote(text)
 }
 
-func quote(text string) json.RawMessage {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return json.RawMessage(strings.TrimSpace(b.String()))
+func quote(s string) json.RawMessage {
+	quoted, _ := text.JSON(s) // a string always encodes
+	return json.RawMessage(quoted)
 }
 
 // payload gives a recorded value as valid JSON, parsing a string that holds some.

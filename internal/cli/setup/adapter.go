@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"embed"
-	"encoding/json"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"text/template"
+
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 const defaultModel = "gpt-4o-mini"
@@ -125,14 +126,8 @@ func (s *survey) prefersJavaScript() bool {
 }
 
 func (a adapter) render(name string) ([]byte, error) {
-	literal := func(v any) (string, error) { // a JSON text is one in both languages
-		var b bytes.Buffer
-		encoder := json.NewEncoder(&b)
-		encoder.SetEscapeHTML(false)
-		err := encoder.Encode(v)
-		return strings.TrimSpace(b.String()), err
-	}
-	t, err := template.New(name).Funcs(template.FuncMap{"literal": literal}).ParseFS(adapterTemplates, name)
+	// A JSON text is a literal in both languages.
+	t, err := template.New(name).Funcs(template.FuncMap{"literal": text.JSON}).ParseFS(adapterTemplates, name)
 	if err != nil {
 		return nil, err
 	}

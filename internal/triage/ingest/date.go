@@ -31,7 +31,7 @@ var (
 
 // parse reads a date, with or without a time, in the spellings of exports, spreadsheets and logs.
 func (d Dates) parse(s string) (time.Time, error) {
-	t, err := d.read(strings.Join(strings.Fields(zoneComment().ReplaceAllString(s, "")), " "))
+	t, err := d.read(text.OneLine(zoneComment().ReplaceAllString(s, "")))
 	if err == nil && (t.Year() < 1971 || t.Year() > 2200) {
 		err = errNoDate
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 // The kinds of item.
@@ -93,7 +94,7 @@ func (i Item) Fingerprint() string {
 	if said == "" {
 		said = Item{Subject: replyPrefixes().ReplaceAllString(i.Subject, ""), Body: i.Body}.Text()
 	}
-	sum := sha256.Sum256([]byte(strings.ToLower(i.Requester + "\x00" + strings.Join(strings.Fields(said), " "))))
+	sum := sha256.Sum256([]byte(strings.ToLower(i.Requester + "\x00" + text.OneLine(said))))
 	return hex.EncodeToString(sum[:16])
 }
 

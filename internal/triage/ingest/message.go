@@ -105,7 +105,7 @@ func (m *message) subject() string {
 	if !utf8.ValidString(subject) || charsetEscape().MatchString(subject) {
 		subject = m.decode([]byte(subject), m.firstText())
 	}
-	return strings.Join(strings.Fields(subject), " ")
+	return text.OneLine(subject)
 }
 
 func (m *message) firstText() *enmime.Part { return cmp.Or(m.Root.DepthMatchFirst(isText), m.Root) }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 // Tool describes a tool to the agent.
@@ -82,9 +84,5 @@ func answer(ctx context.Context, call *mcp.CallToolRequest, handle Handler) (enc
 	if err != nil {
 		return "", err
 	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err = encoder.Encode(reply)
-	return strings.TrimSpace(out.String()), err
+	return text.JSON(reply)
 }

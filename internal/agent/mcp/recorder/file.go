@@ -12,6 +12,7 @@ import (
 
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/mask"
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 const version = 1
@@ -70,17 +71,14 @@ func Open(path string) (*File, error) {
 // Write records a message, which is valid JSON, with its secrets masked. A
 // failure must not break the session, so it is kept for Close.
 func (f *File) Write(source Source, at time.Time, from Direction, message []byte) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
 	source.Task = mask.Text(source.Task)
 	message = mask.JSON(bytes.ToValidUTF8(message, []byte("\uFFFD")))
-	err := encoder.Encode(line{version, source, at.UTC().Format(time.RFC3339Nano), from, message})
+	encoded, err := text.JSON(line{version, source, at.UTC().Format(time.RFC3339Nano), from, message})
 
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if err == nil {
-		_, err = f.file.Write(out.Bytes())
+		_, err = f.file.WriteString(encoded + "\n")
 	}
 	f.err = cmp.Or(f.err, err)
 }

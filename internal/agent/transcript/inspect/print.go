@@ -23,7 +23,7 @@ func (v View) print(w io.Writer, s summary) {
 	row := func(label, value string) { fmt.Fprintf(w, "  %-9s %s\n", label, console.Safe(value)) }
 	textRow := func(label string, value *string) {
 		if value != nil {
-			row(label, v.cut(strings.Join(strings.Fields(*value), " "), 100))
+			row(label, v.cut(text.OneLine(*value), 100))
 		}
 	}
 	fmt.Fprintln(w, console.Safe(fmt.Sprintf("%s:%d  %s", s.File, s.Line, s.Format)))

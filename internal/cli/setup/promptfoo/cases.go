@@ -37,7 +37,7 @@ func (c *Config) makeCases(tests []test) {
 		} else if k.Text = cmp.Or(strings.TrimSpace(t.description), fmt.Sprintf("test %d", i+1)); k.Input[c.Variable] == nil && c.Variable != "" {
 			k.Input[c.Variable] = ""
 		}
-		k.ID = text.Excerpt(strings.Join(strings.Fields(cmp.Or(strings.TrimSpace(t.description), k.Text)), " "), 60)
+		k.ID = text.Excerpt(text.OneLine(cmp.Or(strings.TrimSpace(t.description), k.Text)), 60)
 		for name := k.ID; taken[k.ID] > 0; k.ID = fmt.Sprintf("%s (%d)", name, taken[name]) {
 			taken[name]++
 		}
