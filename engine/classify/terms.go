@@ -19,7 +19,6 @@ const defaultWeight, maxWeight = 2, 100
 type termsFile struct {
 	Version yamlfile.At[int] `yaml:"version"`
 	Terms   []termEntry      `yaml:"terms"`
-	Place   diag.Place
 }
 
 type termEntry struct {

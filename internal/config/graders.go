@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/evalgate/evalgate/internal/diag"
-	"github.com/evalgate/evalgate/internal/llm"
 	"github.com/evalgate/evalgate/internal/text"
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
@@ -42,55 +41,6 @@ type Grader struct {
 	Place diag.Place
 	Name  string
 	Dir   string // of its config, which need not be the suite's: head's graders also grade the base
-}
-
-// Model is a model that grades, at either provider.
-type Model struct {
-	OpenAI    *ModelSpec `yaml:"openai"`
-	Anthropic *ModelSpec `yaml:"anthropic"`
-	CacheDir  string
-}
-
-// ModelSpec is a model's settings.
-type ModelSpec llm.Spec
-
-// UnmarshalNode starts from the defaults, so that a 0 is one that the user wrote.
-func (m *ModelSpec) UnmarshalNode(n yamlfile.Node) error {
-	spec := (*llm.Spec)(m)
-	*spec = llm.DefaultSpec()
-	if err := n.Decode(spec); err != nil {
-		return err
-	}
-	return spec.Validate()
-}
-
-// Spec gives the provider and the settings, which are nil if no model is named.
-func (m *Model) Spec() (provider string, spec *llm.Spec) {
-	switch {
-	case m == nil:
-		return "", nil
-	case m.Anthropic != nil:
-		return llm.Anthropic, (*llm.Spec)(m.Anthropic)
-	}
-	return llm.OpenAI, (*llm.Spec)(m.OpenAI)
-}
-
-// Named reports whether there is a model.
-func (m *Model) Named() bool {
-	_, spec := m.Spec()
-	return spec != nil
-}
-
-func (m *Model) validate(at diag.Place, what string) error {
-	switch provider, spec := m.Spec(); {
-	case spec == nil:
-		return at.Errorf("%s needs a model; add `openai: {model: NAME}` or `anthropic: {model: NAME}`", what)
-	case m.OpenAI != nil && m.Anthropic != nil:
-		return at.Errorf("%s names both `openai` and `anthropic`; keep one", what)
-	case spec.Model == "":
-		return at.Errorf("`%s` needs a `model`", provider)
-	}
-	return nil
 }
 
 func (g *Grader) kinds() []string {
@@ -149,7 +99,7 @@ func (s *Suite) GradingModels() []*Model {
 	for _, g := range s.Graders {
 		models = append(models, &g.Model)
 	}
-	return slices.DeleteFunc(models, func(m *Model) bool { return !m.Named() })
+	return slices.DeleteFunc(models, func(m *Model) bool { return !m.named() })
 }
 
 // placeGraders tells each grader where its files are. Verdicts are cached even with
@@ -171,7 +121,7 @@ func (s *Suite) validateGraders() error {
 	var errs diag.List
 	used := s.Checks.Workflow != nil
 	for _, g := range s.Graders {
-		if g.Judge != "" && !g.Model.Named() && s.Judge != nil {
+		if g.Judge != "" && !g.Model.named() && s.Judge != nil {
 			g.Model, used = *s.Judge, true
 		}
 		errs.Add(g.validate(s))
@@ -212,18 +162,14 @@ func (g *Grader) validate(s *Suite) error {
 		return g.Place.Errorf("a rubric is not a template: name the fields to show the judge under `with`, or write only '{{FIELD}}' to take each case's own rubric")
 	case g.K.Set() && g.K.Value < 1:
 		return g.K.Place.Errorf("`k` must be at least 1")
-	case g.Workers.Set() && (g.Workers.Value < 1 || g.Workers.Value > maxWorkers):
-		return g.Workers.Place.Errorf("`workers` must be from 1 to %d", maxWorkers)
-	case g.Timeout.Set() && g.Timeout.Value <= 0:
-		return g.Timeout.Place.Errorf("`timeout` must be above 0")
 	case field != "" && len(s.Cases)+len(s.Scenarios) == 0:
 		return g.Place.Errorf("a transcript has no field %q; add `scenarios` to the suite, with each task's `id` and that field", field)
 	case field != "" && s.Subject != nil && text.Key(field) == text.Key(s.Subject.Column):
 		return g.Place.Errorf("%q is the column of the answers, so each would be compared with itself; name the field that holds what is expected", field)
 	case g.Human != "" && slices.ContainsFunc(g.With, func(name string) bool { return text.Key(name) == text.Key(g.Human) }):
 		return g.Place.Errorf("`with` would show the judge the verdicts that it is checked against; remove %q from it", g.Human)
-	case kind == "judge" || g.Model.Named():
+	case kind == "judge" || g.Model.named():
 		return g.Model.validate(g.Place, "the grader "+g.Name)
 	}
-	return nil
+	return validateProcesses(g.Workers, g.Timeout)
 }

@@ -110,8 +110,6 @@ func (s *Subject) validate(suite *Suite) error {
 	return s.validateCommand()
 }
 
-const maxWorkers = 256
-
 func (s *Subject) validateCommand() error {
 	keys := written(key{"workers", s.Workers.Set()}, key{"timeout", s.Timeout.Set()}, key{"startup", s.Startup.Set()}, key{"batch", s.Batch.Set()},
 		key{"on_base", s.OnBase.Set()}, key{"setup", s.Setup != nil})
@@ -120,10 +118,18 @@ func (s *Subject) validateCommand() error {
 		return s.Place.Errorf("`%s` is only valid with `command`, and this subject is `%s`; remove it", keys[0], s.Kind())
 	case s.Setup != nil && !s.OnBase.Value:
 		return s.Place.Errorf("`setup` prepares the base's tree, so it needs `on_base: true`; add that, or remove `setup`")
-	case s.Workers.Set() && (s.Workers.Value < 1 || s.Workers.Value > maxWorkers):
-		return s.Workers.Place.Errorf("`workers` must be from 1 to %d", maxWorkers)
-	case s.Timeout.Set() && s.Timeout.Value <= 0:
-		return s.Timeout.Place.Errorf("`timeout` must be above 0")
+	}
+	return validateProcesses(s.Workers, s.Timeout)
+}
+
+// validateProcesses checks the settings that a subject's command and a grader's share.
+func validateProcesses(workers yamlfile.At[int], timeout yamlfile.At[time.Duration]) error {
+	const maxWorkers = 256
+	switch {
+	case workers.Set() && (workers.Value < 1 || workers.Value > maxWorkers):
+		return workers.Place.Errorf("`workers` must be from 1 to %d", maxWorkers)
+	case timeout.Set() && timeout.Value <= 0:
+		return timeout.Place.Errorf("`timeout` must be above 0")
 	}
 	return nil
 }

@@ -46,6 +46,12 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Cause }
 
+// LacksPlace reports whether err is an error that does not yet say where it is.
+func LacksPlace(err error) bool {
+	_, placed := errors.AsType[*Error](err)
+	return err != nil && !placed
+}
+
 // File restates an operating-system error so that it starts with the path.
 func File(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

@@ -3,6 +3,7 @@ package diag
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // maxListed keeps a file that is wrong on every line from flooding the terminal.
@@ -20,19 +21,10 @@ func (l *List) Add(err error) {
 		switch {
 		case len(l.errs) == maxListed:
 			l.more++
-		case !l.has(e):
+		case !slices.ContainsFunc(l.errs, func(listed error) bool { return listed.Error() == e.Error() }):
 			l.errs = append(l.errs, e)
 		}
 	}
-}
-
-func (l *List) has(err error) bool {
-	for _, e := range l.errs {
-		if e.Error() == err.Error() {
-			return true
-		}
-	}
-	return false
 }
 
 // Err joins what was added, or returns nil.

@@ -5,11 +5,11 @@ import (
 	"strings"
 )
 
-// Environment returns env without the job's tokens, the Action's inputs, and
+// withoutTokens returns env without the job's tokens, the Action's inputs, and
 // the files through which a step changes the rest of its job. A program that
 // needs a token is given it under another name.
-func Environment(env []string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+func withoutTokens(env []string) []string {
+	return slices.DeleteFunc(env, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return isWithheld(strings.ToUpper(name))
 	})

@@ -43,7 +43,7 @@ var namesCause = regexp.MustCompile(`(?i)^\S*(error|exception|panic|fatal)\w*\b`
 func (p *Program) fail(cause error) *Fault {
 	p.stop()
 	_ = p.process.Stop(0) // how it ended is either known or our doing
-	trace := p.process.Stderr()
+	trace := p.process.tail.String()
 	p.command.mu.Lock()
 	p.command.trace = cmp.Or(p.command.trace, trace)
 	p.command.mu.Unlock()

@@ -28,7 +28,7 @@ type Process struct {
 	err    error
 }
 
-// Start runs command in dir, with Environment and then env. The whole tree is
+// Start runs command in dir, without the job's tokens and with env added. The whole tree is
 // killed when ctx ends or the program exits. The caller must call Stop.
 func Start(ctx context.Context, command []string, dir string, env ...string) (*Process, error) {
 	if len(command) == 0 || command[0] == "" {
@@ -36,7 +36,7 @@ func Start(ctx context.Context, command []string, dir string, env ...string) (*P
 	}
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Dir = dir
-	cmd.Env = append(Environment(cmd.Environ()), env...)
+	cmd.Env = append(withoutTokens(cmd.Environ()), env...)
 	p := &Process{done: make(chan struct{})}
 	stderr, err := p.launch(cmd)
 	if err != nil {
@@ -103,11 +103,9 @@ func (p *Process) Done() <-chan struct{} { return p.done }
 // is left. It returns how the program ended, and may be called again.
 func (p *Process) Stop(grace time.Duration) error {
 	p.Stdin.Close()
-	timer := time.NewTimer(grace)
-	defer timer.Stop()
 	select {
 	case <-p.done:
-	case <-timer.C:
+	case <-time.After(grace):
 		p.kill()
 		<-p.done
 	}
@@ -115,12 +113,9 @@ func (p *Process) Stop(grace time.Duration) error {
 	return p.err
 }
 
-// Stderr returns the last lines that the program wrote to stderr, with secrets masked.
-func (p *Process) Stderr() string { return p.tail.String() }
-
 // Explain adds the end of the program's stderr to err.
 func (p *Process) Explain(err error) error {
-	if last := p.Stderr(); last != "" {
+	if last := p.tail.String(); last != "" {
 		return fmt.Errorf("%w; its stderr ends:\n%s", err, last)
 	}
 	return err

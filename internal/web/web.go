@@ -21,14 +21,16 @@ import (
 	"github.com/evalgate/evalgate/internal/text"
 )
 
-const maxReply = 32 << 20
+const (
+	maxReply = 32 << 20
+	maxWait  = 90 * time.Second // a longer Retry-After ends the attempts
+)
 
 // Client sends requests. Its zero value has the defaults.
 type Client struct {
 	Attempts int           // in all; default 5
 	Timeout  time.Duration // of one attempt; default 30 s
 	Backoff  time.Duration // the first wait, doubled each time; default 500 ms
-	MaxWait  time.Duration // a longer Retry-After ends the attempts; default 90 s
 }
 
 // Request is what to send. A body is JSON unless Header says otherwise.
@@ -93,7 +95,7 @@ func (c Client) Do(ctx context.Context, request Request) (Response, error) {
 		retry.WithJitterPercent(20, retry.WithCappedDuration(30*time.Second, retry.NewExponential(cmp.Or(c.Backoff, 500*time.Millisecond)))))
 	backoff := retry.BackoffFunc(func() (time.Duration, bool) {
 		wait, stop := planned.Next()
-		return max(wait, asked), stop || asked > cmp.Or(c.MaxWait, 90*time.Second)
+		return max(wait, asked), stop || asked > maxWait
 	})
 	return retry.DoValue(ctx, backoff, func(ctx context.Context) (Response, error) {
 		response, err := c.once(ctx, request)

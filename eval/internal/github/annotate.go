@@ -47,7 +47,7 @@ func failures(res *result.Result) (reasons, evidence []githubrunner.Annotation) 
 			continue
 		}
 		title := strings.TrimSuffix("evalgate: "+f.Suite, ": ")
-		reasons = append(reasons, githubrunner.Annotation{Title: title, Message: join(f.Message, f.Hint), Place: f.Place})
+		reasons = append(reasons, githubrunner.Annotation{Title: title, Message: strings.TrimSuffix(f.Message+"; "+f.Hint, "; "), Place: f.Place})
 		for _, item := range f.Items {
 			items = append(items, githubrunner.Annotation{Title: title + ": " + item.ID, Message: cmp.Or(item.Detail, f.Message), Place: item.Place})
 		}
@@ -71,8 +71,6 @@ func failures(res *result.Result) (reasons, evidence []githubrunner.Annotation) 
 	}
 	return reasons, append(append(evidence, items...), others...)
 }
-
-func join(first, second string) string { return strings.TrimSuffix(first+"; "+second, "; ") }
 
 // inRepository restates a place from the repository's root, as GitHub needs it. One outside is dropped.
 func inRepository(root string, at diag.Place) diag.Place {

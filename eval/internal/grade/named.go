@@ -3,14 +3,11 @@ package grade
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/sample"
@@ -42,36 +39,6 @@ func infallible(open func(*config.Grader) scorer) func(*config.Grader, *config.S
 type scorer interface {
 	// score gives each item a score or an error, or leaves it alone. Its own error means that the suite cannot be judged.
 	score(ctx context.Context, items []*item) error
-}
-
-// item is an answer to score.
-type item struct {
-	*sample.Attempt
-	grader       *config.Grader
-	answer, want value
-}
-
-// give scores the item. The reason is kept only if something is missing.
-func (it *item) give(value float64, why string, args ...any) {
-	score := sample.Score{Name: it.grader.Name, Value: value}
-	if !score.Full() {
-		score.Why = sample.Shown(fmt.Sprintf(why, args...), 300)
-	}
-	it.Scores = append(it.Scores, score)
-}
-
-// fail records that the grader could not score the item.
-func (it *item) fail(err error) { failGrading(it.Attempt, "the grader "+it.grader.Name, err) }
-
-func grading(a *sample.Attempt) *sample.Grading {
-	if a.Grading == nil {
-		a.Grading = &sample.Grading{}
-	}
-	return a.Grading
-}
-
-func failGrading(a *sample.Attempt, who string, err error) {
-	grading(a).Error = cmp.Or(a.GraderError(), who+" failed: "+sample.Shown(err.Error(), 1000))
 }
 
 // named is an entry of `graders`. Its kind does the scoring.
@@ -156,7 +123,7 @@ func (n *named) Grade(ctx context.Context, attempts []sample.Attempt) error {
 		return nil
 	}
 	err = kind.score(ctx, items)
-	if _, placed := errors.AsType[*diag.Error](err); err != nil && !placed && ctx.Err() == nil {
+	if diag.LacksPlace(err) && ctx.Err() == nil {
 		return n.Place.Errorf("the grader %q: %w", n.Name, err)
 	}
 	return err
@@ -220,15 +187,4 @@ func noteSkipped(r *result.Suite, scores string) {
 	} else {
 		r.Notef("%s%s.", opening, scores)
 	}
-}
-
-// atOnce calls do for the numbers below count, limit at a time, and starts no more after an error.
-// Calls that are under way finish, since they may be paid for.
-func atOnce(ctx context.Context, count, limit int, do func(i int) error) error {
-	group, starting := errgroup.WithContext(ctx)
-	group.SetLimit(limit)
-	for i := 0; i < count && starting.Err() == nil; i++ {
-		group.Go(func() error { return do(i) })
-	}
-	return cmp.Or(group.Wait(), ctx.Err())
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 
+	"github.com/evalgate/evalgate/eval/internal/parallel"
 	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/agent/check"
 	"github.com/evalgate/evalgate/internal/config"
@@ -57,7 +58,7 @@ func (j *judge) decideProse(ctx context.Context, a *sample.Attempt, v *check.Ver
 }
 
 func (j *judge) decideAll(ctx context.Context, attempts []sample.Attempt) error {
-	err := atOnce(ctx, len(attempts), j.Concurrency(), func(i int) error {
+	err := parallel.Each(ctx, len(attempts), j.Concurrency(), func(i int) error {
 		a := &attempts[i]
 		decided, err := j.decideProse(ctx, a, &a.Verdict)
 		if decided > 0 {
@@ -65,7 +66,7 @@ func (j *judge) decideAll(ctx context.Context, attempts []sample.Attempt) error 
 		}
 		return err
 	})
-	if _, placed := errors.AsType[*diag.Error](err); err != nil && !placed && ctx.Err() == nil {
+	if diag.LacksPlace(err) && ctx.Err() == nil {
 		return j.Spec.Errorf("the judge: %w", err)
 	}
 	return err

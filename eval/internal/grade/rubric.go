@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/evalgate/evalgate/eval/internal/metric"
+	"github.com/evalgate/evalgate/eval/internal/parallel"
 	"github.com/evalgate/evalgate/eval/internal/result"
 	"github.com/evalgate/evalgate/eval/internal/sample"
 	"github.com/evalgate/evalgate/internal/agent/check"
@@ -61,7 +62,7 @@ func (r rubric) terms() []check.Term {
 }
 
 func (r rubric) score(ctx context.Context, items []*item) error {
-	return atOnce(ctx, len(items), r.Concurrency(), func(i int) error {
+	return parallel.Each(ctx, len(items), r.Concurrency(), func(i int) error {
 		it := items[i]
 		v, err := r.decide(ctx, it.Attempt, materialOf(it))
 		if _, alone := errors.AsType[noVerdict](err); alone {

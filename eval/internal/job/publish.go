@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -38,7 +39,7 @@ var outputs = map[string]func(io.Writer, *result.Result) error{
 // clear removes the earlier reports, so that a run that is killed leaves no old pass in place.
 func (j *job) clear() error {
 	results := filepath.Join(j.Out, ResultsFile)
-	inputs := append([]string{}, j.Merge...)
+	inputs := slices.Clone(j.Merge)
 	if j.config != nil {
 		inputs = append(inputs, j.config.BaselinePath())
 	}
@@ -82,7 +83,7 @@ func (j *job) publish() *result.Result {
 		j.errs.Add(errors.Join(err, j.removeOutputs()))
 		j.decide()
 	}
-	if len(j.result.Errors) == 0 || anyEvaluated(j.result) {
+	if len(j.result.Errors) == 0 || slices.ContainsFunc(j.result.Suites, func(s *result.Suite) bool { return s.NotEvaluated == "" }) {
 		j.errs.Add(report.Terminal(j.console.Out, j.result, console.Colour(j.console.Out)))
 	}
 	if err := j.errs.Err(); err != nil {
@@ -91,15 +92,6 @@ func (j *job) publish() *result.Result {
 		j.console.Notef("Report: %s", filepath.Join(j.Out, ReportFile))
 	}
 	return j.result
-}
-
-func anyEvaluated(r *result.Result) bool {
-	for _, s := range r.Suites {
-		if s.NotEvaluated == "" {
-			return true
-		}
-	}
-	return false
 }
 
 func (j *job) decide() {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -156,8 +157,9 @@ func (r *references) removals(head *config.Config) []result.Finding {
 	if r.config != nil && r.committed != nil && head.BaselinePath() == "" {
 		findings = append(findings, gate.Removed("committed baseline", r.config.Baseline.Value))
 	}
+	renamed := slices.Collect(maps.Values(r.oldNames))
 	for _, name := range r.baseNames() {
-		if !hasSuite(head, name) && !r.isRenamed(name) {
+		if !hasSuite(head, name) && !slices.Contains(renamed, name) {
 			findings = append(findings, gate.Removed("suite", name))
 		}
 	}

@@ -106,15 +106,6 @@ func (r *references) formerNames(ctx context.Context, gone []candidate, c *confi
 	return former
 }
 
-func (r *references) isRenamed(oldName string) bool {
-	for _, name := range r.oldNames {
-		if name == oldName {
-			return true
-		}
-	}
-	return false
-}
-
 func (r *references) list(ctx context.Context, cfg *config.Suite) candidate {
 	s := suite.Open(cfg)
 	// A fault in its files is reported when the suite is evaluated.

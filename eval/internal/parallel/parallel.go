@@ -1,10 +1,13 @@
-// Package parallel spreads work over the cores without changing its result.
+// Package parallel does work concurrently without changing its result.
 package parallel
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"runtime"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // InOrder works on batches on all cores while the next are read, and collects
@@ -31,4 +34,15 @@ func InOrder[In, Out any](ctx context.Context, batches iter.Seq[In], work func(I
 		}
 	}
 	return ctx.Err()
+}
+
+// Each calls do for the numbers below count, limit at a time, and starts no more after an error.
+// Calls that are under way finish, since they may be paid for.
+func Each(ctx context.Context, count, limit int, do func(i int) error) error {
+	group, starting := errgroup.WithContext(ctx)
+	group.SetLimit(limit)
+	for i := 0; i < count && starting.Err() == nil; i++ {
+		group.Go(func() error { return do(i) })
+	}
+	return cmp.Or(group.Wait(), ctx.Err())
 }

@@ -60,7 +60,7 @@ func (c caseFiles) stream(ctx context.Context, env *Env, cases Batches, prepare 
 				err = a.answer(ctx, identity, attempts)
 			}
 		}
-		last.Errs = appendError(last.Errs, err)
+		last.fail(err)
 		slices.Values(batches)(yield)
 	}}, err
 }
@@ -159,7 +159,7 @@ func (a *asker) askAll(ctx context.Context, questions []Question, open []*unaske
 	if asking.Err() != nil {
 		return cmp.Or(ctx.Err(), context.Cause(asking))
 	}
-	if _, placed := errors.AsType[*diag.Error](err); err != nil && !placed {
+	if diag.LacksPlace(err) {
 		return a.Subject.Place.Errorf("%w", err)
 	}
 	return err

@@ -31,7 +31,7 @@ func (p predictions) Start(ctx context.Context, env *Env, cases Batches) (Stream
 	matched := func(yield func(*Batch) bool) {
 		for b := range cases {
 			for i := range b.Attempts {
-				b.Errs = appendError(b.Errs, m.answer(&b.Attempts[i]))
+				b.fail(m.answer(&b.Attempts[i]))
 			}
 			if !yield(b) {
 				return
@@ -40,13 +40,6 @@ func (p predictions) Start(ctx context.Context, env *Env, cases Batches) (Stream
 		m.noteUnused(env.Result)
 	}
 	return Stream{matched, router.route}, errors.Join(rulesErr, err)
-}
-
-func appendError(errs []error, err error) []error {
-	if err == nil {
-		return errs
-	}
-	return append(errs, err)
 }
 
 // read keeps the predictions as samples, which is compact. Graders need the whole of each too.

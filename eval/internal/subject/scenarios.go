@@ -73,7 +73,7 @@ func (s scenarios) Start(ctx context.Context, env *Env, cases Batches) (Stream, 
 	if err == nil {
 		err = runAgent(ctx, s.Suite, env, trials, prices)
 	}
-	if _, placed := errors.AsType[*diag.Error](err); err != nil && !placed && ctx.Err() == nil {
+	if diag.LacksPlace(err) && ctx.Err() == nil {
 		err = s.Subject.Place.Errorf("%w", err)
 	}
 	return Stream{Batches: slices.Values(batches)}, cmp.Or(ctx.Err(), err)

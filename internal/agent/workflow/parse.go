@@ -11,7 +11,6 @@ import (
 type reader struct {
 	*Workflow
 	file        string
-	section     string
 	stepLevel   int
 	part        string   // the current keyword; "" between parts
 	label       block    // where the part began
@@ -66,8 +65,6 @@ func (r *reader) read(b block) {
 		r.closePart()
 		if b.level == 1 && r.Title == "" {
 			r.Title = b.text
-		} else if b.level <= 2 {
-			r.section = b.text
 		}
 		if len(r.Steps) > 0 && b.level >= max(3, r.stepLevel) {
 			r.unknown = b
@@ -114,7 +111,7 @@ func (r *reader) open(l label, b block) {
 		if l.rest == "" && !l.misspelt {
 			r.fail(b.line, `the step has no name; write "### WORKFLOW STEP: name"`)
 		}
-		r.Steps = append(r.Steps, Step{Name: l.rest, Section: r.section, Place: r.at(b.line)})
+		r.Steps = append(r.Steps, Step{Name: l.rest, Place: r.at(b.line)})
 		r.part, r.stepLevel = stepKeyword, b.level
 		return
 	case len(r.Steps) == 0:

@@ -23,7 +23,6 @@ type Workflow struct {
 // Step is one step. Steps count from 0.
 type Step struct {
 	Name        string
-	Section     string // the ## heading above it
 	Description string // with [VARIABLE]s; see Substitute
 	Tools       []string
 	Inputs      []Input

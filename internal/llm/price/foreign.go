@@ -1,6 +1,7 @@
 package price
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,9 +81,7 @@ func readGenAI(providers gjson.Result, day string) *list {
 			delete(l.models, name)
 		}
 	}
-	for name, m := range makers {
-		l.models[name] = m
-	}
+	maps.Copy(l.models, makers)
 	return l
 }
 

@@ -71,13 +71,10 @@ const (
 
 // Review applies the rules again, with a person's category. An empty urgency keeps the classifier's.
 func (d *Decision) Review(rules *policy.Rules, category, urgency string) {
-	if category != d.Category {
+	if category != d.Category || !slices.Contains(d.Labels, category) { // the person disagrees with the model
 		d.Labels = nil
 	}
 	d.Predicted, d.Category, d.Urgency = cmp.Or(d.Predicted, d.Category), category, cmp.Or(urgency, d.Urgency)
-	if !slices.Contains(d.Labels, category) { // the person disagrees with the model
-		d.Labels = nil
-	}
 	d.route(rules, policy.Ticket{Text: d.Text(), Confidence: 1, Reviewed: true})
 }
 

@@ -19,7 +19,7 @@ type issue struct {
 	Number      int
 	Title, Body string
 	State       string
-	User        struct{ Login, Type string }
+	User        struct{ Login string }
 	Labels      []githubapi.Label
 	PullRequest *struct{} `json:"pull_request"`
 }

@@ -13,14 +13,14 @@ type Location string
 
 const defaultFolder = ".evalgate"
 
-// IsURL reports whether the location is a database server rather than a folder.
-func (l Location) IsURL() bool {
+// isURL reports whether the location is a database server rather than a folder.
+func (l Location) isURL() bool {
 	return strings.Contains(string(l), "://") || strings.Contains(string(l), "password=")
 }
 
 // Folder is where files such as the outbox go, even if the state is on a server.
 func (l Location) Folder() string {
-	if l == "" || l.IsURL() {
+	if l == "" || l.isURL() {
 		return defaultFolder
 	}
 	return string(l)
@@ -28,7 +28,7 @@ func (l Location) Folder() string {
 
 // MustExist keeps a mistyped folder from passing for a state in which nothing has happened.
 func (l Location) MustExist() error {
-	if _, err := os.Stat(filepath.Join(l.Folder(), "state.db")); err != nil && !l.IsURL() {
+	if _, err := os.Stat(filepath.Join(l.Folder(), "state.db")); err != nil && !l.isURL() {
 		return fmt.Errorf("%s: no triage state was found; pass the `--state` that `evalgate triage` was run with", l.Folder())
 	}
 	return nil

@@ -32,7 +32,7 @@ type Store struct {
 
 // Open opens a folder or a postgres:// URL, and brings its schema up to date.
 func Open(ctx context.Context, location Location) (s *Store, err error) {
-	if location.IsURL() {
+	if location.isURL() {
 		s, err = openPostgres(string(location))
 	} else {
 		s, err = openSQLite(location.Folder())
@@ -48,7 +48,7 @@ func Open(ctx context.Context, location Location) (s *Store, err error) {
 		}
 		return err
 	})
-	if err == nil && location.IsURL() {
+	if err == nil && location.isURL() {
 		err = s.openQueue(ctx)
 	}
 	if err != nil {
@@ -89,7 +89,7 @@ func openPostgres(location string) (*Store, error) {
 }
 
 // Shared reports whether the store has a queue that workers on other machines can take from.
-func (s *Store) Shared() bool { return Location(s.name).IsURL() }
+func (s *Store) Shared() bool { return Location(s.name).isURL() }
 
 // Close releases the database.
 func (s *Store) Close() error { return s.db.Close() }
