@@ -24,6 +24,22 @@ linters:
           deny:
             - {pkg: github.com/evalgate/evalgate/internal/cli, desc: the gate links neither the other commands nor a database}
             - {pkg: github.com/evalgate/evalgate/internal/triage, desc: the gate links neither the other commands nor a database}
+        results:
+          files: ["${base-path}/eval/internal/{sample,stats,metric,result,report}/**", "!$test"]
+          deny:
+            - {pkg: github.com/evalgate/evalgate/eval/internal/subject, desc: what follows the graders reads only samples}
+            - {pkg: github.com/evalgate/evalgate/eval/internal/grade, desc: what follows the graders reads only samples}
+            - {pkg: github.com/evalgate/evalgate/internal/config, desc: what follows the graders reads only samples}
+        client:
+          files: ["${base-path}/internal/llm/**"]
+          list-mode: lax
+          allow: [github.com/evalgate/evalgate/internal/agent/transcript]
+          deny:
+            - {pkg: github.com/evalgate/evalgate/eval, desc: the model client knows no product}
+            - {pkg: github.com/evalgate/evalgate/engine, desc: the model client knows no product}
+            - {pkg: github.com/evalgate/evalgate/internal/classifier, desc: the model client knows no product}
+            - {pkg: github.com/evalgate/evalgate/internal/agent, desc: the model client takes only the reader of usage from transcript}
+            - {pkg: github.com/evalgate/evalgate/internal/triage, desc: the model client knows no product}
         shared:
           files: ["${base-path}/internal/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/config/**", "!${base-path}/internal/classifier/**", "!${base-path}/internal/agent/**", "!${base-path}/internal/triage/**", "!${base-path}/internal/llm/**"]
           deny:
