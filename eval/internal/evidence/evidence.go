@@ -72,7 +72,7 @@ func Choose(s *result.Suite, diff *compare.Diff) {
 	s.Tally = nil
 }
 
-// slices puts the base's accuracy beside each slice's, and keeps the worst.
+// slices puts the base's score beside each slice's, and keeps the worst.
 func (p picker) slices() {
 	const most = 200
 	s := p.suite
@@ -81,7 +81,7 @@ func (p picker) slices() {
 	}
 	find := func(in []metric.Slice, like metric.Slice) *float64 {
 		if i := slices.IndexFunc(in, func(one metric.Slice) bool { return one.Key() == like.Key() }); i >= 0 {
-			return &in[i].Accuracy
+			return &in[i].Mean
 		}
 		return nil
 	}

@@ -51,6 +51,9 @@ func (s *Suite) Measure(r *result.Suite) error {
 	r.Cases, r.Errors = r.Samples.Len(), set.Count(func(s *sample.Sample) bool { return s.Error != "" })
 	r.Labels, r.Confusion, r.PerLabel, r.Confused = matrix.Labels, matrix.Dense(), matrix.Scores(), matrix.MostConfused()
 	r.Latency, r.Slices = set.Histogram(), set.Slices()
+	if len(s.Slices) > 0 && r.Slices == nil {
+		r.Notef("`slices` has nothing to report, since no case has a label or a grader's score.")
+	}
 	noteGaps(r, set)
 	s.noteGrading(r, set)
 	return nil

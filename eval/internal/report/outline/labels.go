@@ -101,20 +101,28 @@ func confused(s *result.Suite) Section {
 }
 
 func slicesOf(s *result.Suite) Section {
-	section := Section{Topic: Slices, Title: "Accuracy by slice"}
+	section := Section{Topic: Slices, Title: sliceFigure(s) + " by slice"}
 	section.table(SliceTable(s, mostRows), len(s.Slices))
 	return section
 }
 
+func sliceFigure(s *result.Suite) string {
+	if len(s.Graders) > 0 {
+		return "Score"
+	}
+	return "Accuracy"
+}
+
 // SliceTable has a row for each of a suite's n worst slices.
 func SliceTable(s *result.Suite, n int) *Table {
-	t := newTable(prose("Slice"), number("Cases"), number("Base"), number("Accuracy"), number("Change"))
+	t := newTable(prose("Slice"), prose("Metric"), number("Cases"), number("Base"), number(sliceFigure(s)), number("Change"))
 	for _, one := range first(s.Slices, n) {
 		var before, change string
 		if one.Before != nil && one.After != nil {
 			before, change = metric.Share.Format(*one.Before), signed(metric.Share, *one.After-*one.Before)
 		}
-		t.add(Name(one.Name()), text.Grouped(one.Cases), before, metric.Share.Format(one.Accuracy), change).Link = LinkTo(s, "show", "all", "slice", one.Name())
+		name := when(len(s.Graders) > 0, cmp.Or(Name(one.Grader), metric.Accuracy))
+		t.add(Name(one.Name()), name, text.Grouped(one.Cases), before, metric.Share.Format(one.Mean), change).Link = LinkTo(s, "show", "all", "slice", one.Name())
 	}
 	return t
 }
