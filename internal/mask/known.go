@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +19,7 @@ var (
 	learning sync.Mutex
 )
 
-// Environment makes Text mask the values of these variables from now on, and of those whose names mark them as secrets.
+// Environment makes Text mask the values of these variables from now on, those whose names mark them as secrets, and the password of any that is a URL.
 func Environment(named ...string) {
 	learning.Lock()
 	defer learning.Unlock()
@@ -29,14 +30,37 @@ func Environment(named ...string) {
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
 		value = strings.TrimSpace(value)
-		// A flag or a default such as "postgres" would also mask that word in every ticket.
-		word := len(value) < 12 && skip(value, 0, isLetter) == len(value)
-		if slices.Contains(named, name) && len(value) >= 6 || marksSecret(name) && len(value) >= 6 && !word {
+		if slices.Contains(named, name) && len(value) >= 6 || marksSecret(name) && distinctive(value) {
 			values = append(values, spellings(value)...)
 		}
+		values = append(values, urlPasswords(value)...)
 	}
 	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	known.Store(new(slices.Compact(values)))
+}
+
+// distinctive is false for a flag or a default such as "postgres", which would also mask that word in every ticket.
+func distinctive(value string) bool {
+	return len(value) >= 12 || len(value) >= 6 && skip(value, 0, isLetter) < len(value)
+}
+
+var passwordInURL = regexp.MustCompile(`://[^/?:]*:([^/?\s]+)@|://.*[?&;](?i:password)=([^&;\s]+)`)
+
+// urlPasswords lists what to mask of a value that is a URL. A password that is not distinctive is known only by its place before the host.
+func urlPasswords(value string) (all []string) {
+	for _, found := range passwordInURL.FindAllStringSubmatch(value, -1) {
+		written := found[1] + found[2]
+		decoded, _ := url.PathUnescape(written) // else it is used as written
+		for _, password := range []string{written, decoded} {
+			if distinctive(password) {
+				all = append(all, spellings(password)...)
+			}
+		}
+		if found[1] != "" {
+			all = append(all, ":"+written+"@")
+		}
+	}
+	return all
 }
 
 func marksSecret(variable string) bool {
@@ -67,7 +91,11 @@ func spellings(value string) []string {
 func Known(s string) string {
 	if values := known.Load(); values != nil {
 		for _, value := range *values {
-			s = strings.ReplaceAll(s, value, Masked)
+			if value[0] == ':' && value[len(value)-1] == '@' { // the rest stays a URL
+				s = strings.ReplaceAll(s, value, ":"+Masked+"@")
+			} else {
+				s = strings.ReplaceAll(s, value, Masked)
+			}
 		}
 	}
 	return s
