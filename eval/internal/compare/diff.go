@@ -71,7 +71,7 @@ type moves struct {
 	lost, gained      float64
 }
 
-// Fell lists the tasks in which a score fell.
+// Fell lists the tasks in which a score fell, the largest fall first.
 func (d *Diff) Fell(score string) *Group { return &d.movesOf(score).fell }
 
 func (d *Diff) movesOf(score string) *moves {
@@ -230,7 +230,7 @@ func (d *Diff) addMoves(was, now sample.Trials, counted int) {
 		case worst.Run != nil:
 			why = worst.Run.Failed // what the check found may differ on every run
 		}
-		m.fell.Add(item, identity(worst)+why)
+		m.fell.addSized(item, identity(worst)+why, lost/float64(counted))
 		// One trial that flips is no evidence against a subject that varies.
 		collapsed := before == float64(len(was)) && after == 0 && len(now) > 1
 		switch {
@@ -268,6 +268,16 @@ func (d *Diff) ChangeOf(task int) (result.Change, sample.Trials) {
 		}
 	}
 	return change, was
+}
+
+// Fall is the most that any score of head's task fell.
+func (d *Diff) Fall(task int) (most float64) {
+	was, now := d.trials(task)
+	for i := 0; was != nil && i < len(was[0].Scores); i++ {
+		lost, _ := flips(was, now, was[0].Scores[i].Name)
+		most = max(most, lost/float64(min(len(was), len(now))))
+	}
+	return most
 }
 
 // detectable is the smallest drop that the test would support, given as many

@@ -53,7 +53,7 @@ func Choose(s *result.Suite, diff *compare.Diff) {
 	var ranked [ordinary + 1][]int
 	var rest []int
 	inCell := map[[2]string]int{}
-	for i, trials := range p.tasks.All {
+	for i, trials := range p.byFall {
 		rank := p.rank(i, trials)
 		if (rank != ordinary || trials[0].Run != nil) && len(ranked[rank]) < ofEachRank {
 			ranked[rank] = append(ranked[rank], i)

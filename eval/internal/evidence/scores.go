@@ -1,11 +1,33 @@
 package evidence
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/evalgate/evalgate/eval/internal/compare"
 	"github.com/evalgate/evalgate/eval/internal/sample"
 )
+
+// byFall yields the tasks whose score fell, the largest fall first, and then the others. Without graders they keep their order.
+func (p picker) byFall(yield func(int, sample.Trials) bool) {
+	falls := map[int]float64{}
+	for i := 0; p.diff != nil && p.suite.Graders != nil && i < p.tasks.Len(); i++ {
+		if fall := p.diff.Fall(i); fall > 0 {
+			falls[i] = fall
+		}
+	}
+	for _, i := range slices.SortedFunc(maps.Keys(falls), func(a, b int) int { return cmp.Or(cmp.Compare(falls[b], falls[a]), a-b) }) {
+		if !yield(i, p.tasks.At(i)) {
+			return
+		}
+	}
+	for i, trials := range p.tasks.All {
+		if falls[i] == 0 && !yield(i, trials) {
+			return
+		}
+	}
+}
 
 // lowScores words each grader's score that is not full, with its reason. Those that fell come first.
 func (p picker) lowScores(was, now sample.Trials) []string {

@@ -10,7 +10,22 @@ import (
 
 // OfGrader makes the metric that is the mean of a grader's scores.
 func OfGrader(name string) Metric {
-	return Metric{Name: name, Title: name, HigherIsBetter: true, Score: name, ByScore: true, Needs: "a case that the grader scores", Measure: meanScore(name)}
+	return Metric{Name: name, Title: name, HigherIsBetter: true, Score: name, ByScore: true, Needs: "a case that the grader scores", Measure: graderMean{meanScore(name), name}}
+}
+
+// graderMean measures the mean of a score that may be a fraction.
+type graderMean struct {
+	mean
+	name string
+}
+
+func (g graderMean) Interval(set *Set) [2]float64 {
+	sum, size := g.sums(set)
+	squares, _ := mean{of: perSample(func(s *sample.Sample) (float64, float64) {
+		score, _ := s.Score(g.name)
+		return float64(score.Value * score.Value), 1
+	})}.sums(set)
+	return stats.Fractions(sum, squares, size)
 }
 
 // ofJudge makes the metric with a name such as kappa.tone.

@@ -45,6 +45,17 @@ func Wilson(hits, size float64) [2]float64 {
 	return [2]float64{max(0, min(share, centre-half)), min(1, max(share, centre+half))}
 }
 
+// Fractions is the 95% interval of the mean of scores from 0 to 1: Wilson's, at the size that would give a share the
+// same standard error. The spread counts one more 0 and one more 1, since a small sample may have missed a rare outlier.
+// For scores that are all 0 or 1, it equals Wilson.
+func Fractions(sum, squares, size float64) [2]float64 {
+	mean := sum / size
+	widest := float64(mean * (1 - mean))
+	spread := (squares - float64(sum*mean) + 1 - float64(2*widest)) / size
+	scale := max(1, widest/spread)
+	return Wilson(sum*scale, size*scale)
+}
+
 // headsAtLeast is the chance of k or more heads in n tosses of a fair coin.
 func headsAtLeast(k, n int) float64 {
 	if k <= 0 {

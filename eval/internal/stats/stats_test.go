@@ -80,3 +80,39 @@ func TestBootstrapOfAShareIsNearWilson(t *testing.T) {
 		}
 	}
 }
+
+func TestFractionsCoversTheMean(t *testing.T) {
+	const draws = 4000
+	random := seeded()
+	for name, c := range map[string]struct {
+		mean  float64
+		score func(uniform float64) float64
+	}{
+		"alike":      {0.63, func(u float64) float64 { return 0.53 + u/5 }},
+		"uniform":    {0.5, func(u float64) float64 { return u }},
+		"skewed":     {0.1, func(u float64) float64 { return math.Pow(u, 9) }},
+		"rare zeros": {0.81, func(u float64) float64 { return 0.9 * min(1, math.Floor(10*u)) }},
+	} {
+		for _, size := range []float64{5, 20, 200} {
+			covered := 0.0
+			for range draws {
+				var sum, squares float64
+				for range int(size) {
+					score := c.score(random.Float64())
+					sum, squares = sum+score, squares+score*score
+				}
+				if bounds := Fractions(sum, squares, size); bounds[0] <= c.mean && c.mean <= bounds[1] {
+					covered++
+				}
+			}
+			if t.Log(name, size, covered/draws); covered/draws < 0.94 {
+				t.Errorf("%s, %v scores: covered in %.3f of the draws", name, size, covered/draws)
+			}
+		}
+	}
+	for hits := range 21 {
+		if got, want := Fractions(float64(hits), float64(hits), 20), Wilson(float64(hits), 20); got != want {
+			t.Errorf("%v of 20: got %v, want %v", hits, got, want)
+		}
+	}
+}
