@@ -123,30 +123,13 @@ func (c *Checker) CheckAs(run *transcript.Run, scenario string) (Verdict, error)
 	if err == nil && r.task != nil {
 		err = r.task.grade(r, &v)
 	}
-	if err = cmp.Or(err, r.undecidable, c.unconfirmed(r, v)); err != nil {
+	if err = cmp.Or(err, r.undecidable); err == nil {
+		err = c.unconfirmed(r, scenario, v)
+	}
+	if err != nil {
 		return Verdict{}, err
 	}
 	return v, nil
-}
-
-// unconfirmed refuses to pass a run on the absence of a tool that the model asked for, in a trace that does not show whether it ran.
-func (c *Checker) unconfirmed(r *recording, v Verdict) error {
-	if r.Unconfirmed == nil || slices.ContainsFunc(v.Checks, func(c Check) bool { return c.Status == Failed }) {
-		return nil
-	}
-	terms := c.parts.terms()
-	if r.task != nil {
-		terms = append(terms, r.task.terms()...)
-	}
-	for _, name := range r.Unconfirmed {
-		asked := newRecording(&transcript.Run{Calls: []transcript.Call{{Name: name}}})
-		for _, t := range terms {
-			if slices.ContainsFunc(t.tools, func(tool string) bool { return asked.possibleCalls(tool) != nil }) {
-				return r.Place.Errorf("%s cannot be checked: the model asked for %s, but the trace has no span of that tool; instrument the tools too", t.Name, shortName(name))
-			}
-		}
-	}
-	return nil
 }
 
 // Tasks lists the tasks for which a file names expected calls.

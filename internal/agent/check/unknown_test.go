@@ -3,6 +3,8 @@ package check
 import (
 	"strings"
 	"testing"
+
+	"github.com/evalgate/evalgate/internal/agent/transcript"
 )
 
 func TestArgumentsThatWereNotRecordedDecideNothing(t *testing.T) {
@@ -34,11 +36,16 @@ func TestArgumentsThatWereNotRecordedDecideNothing(t *testing.T) {
 
 func TestAToolThatWasAskedForButNotTracedDoesNotPassAsUnused(t *testing.T) {
 	run := record("get")
-	run.Unconfirmed = []string{"bank.pay"}
+	run.Unconfirmed = []transcript.Call{{Name: "bank.pay"}, {Name: "final_result"}}
 	for spec, refused := range map[string]bool{
 		`expect: {forbid: [pay]}`:                 true,
 		`require: {max_calls_of: {pay: 0}}`:       true,
 		`assert: ['none(calls, .name == "pay")']`: true,
+		`require: {max_calls: 1}`:                 true,
+		`assert: ['len(calls) < 2']`:              true,
+		`expect: {calls: [get], match: exact}`:    true,
+		`expect: {calls: [get]}`:                  false,
+		`require: {max_calls: 2}`:                 false, // a final output is no call
 		`expect: {forbid: [delete]}`:              false,
 		`expect: {forbid: [pay, get]}`:            false, // the failure stands
 	} {

@@ -20,8 +20,8 @@ type Run struct {
 	Messages []Message          // in order, without those of subagents; see Turns
 	Scores   map[string]float64 // given by the tool that made the run, such as Inspect or promptfoo
 
-	// Unconfirmed names the tools that a traced model asked for, but that have no span. They may not have run.
-	Unconfirmed []string
+	// Unconfirmed is the calls that a traced model asked for, to tools that have no span. They may not have run.
+	Unconfirmed []Call
 	// Expectation is set if the file holds what an agent should do, rather than what one did.
 	Expectation bool
 

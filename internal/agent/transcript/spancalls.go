@@ -99,12 +99,19 @@ func (t *trace) collectCalls() {
 		case r.hosted:
 			r.Result = t.results[r.ID]
 			t.Calls = append(t.Calls, r.Call)
-		case t.results[r.ID] != nil && len(tools) > 0 && spans[r.Name] == 0 && !strings.HasPrefix(r.Name, "transfer_to_") && !strings.HasPrefix(r.Name, "final_result"):
+		case t.results[r.ID] != nil && len(tools) > 0 && spans[r.Name] == 0 && !r.Steers():
 			t.cannotRead("the model was given a result of `" + excerpt(r.Name) + "`, which has no span; instrument that tool too")
-		case spans[r.Name] == 0 && !slices.Contains(t.Unconfirmed, r.Name):
-			t.Unconfirmed = append(t.Unconfirmed, r.Name)
+		case spans[r.Name] == 0:
+			r.Args, r.Result = orElse(r.Args, t.args[r.ID]), t.results[r.ID]
+			r.ArgsUnknown = r.Args == nil
+			t.Unconfirmed = append(t.Unconfirmed, r.Call)
 		}
 	}
+}
+
+// Steers reports whether the call is a framework's handoff or final output, for which no tool runs.
+func (c Call) Steers() bool {
+	return strings.HasPrefix(c.Name, "transfer_to_") || strings.HasPrefix(c.Name, "final_result")
 }
 
 // copies tells which of the spans that only look like tools' repeat another, by their place, their tool or their id.

@@ -142,12 +142,17 @@ func (t *trace) finish() *Run {
 		t.Messages, times = append(t.Messages, m.Message), append(times, m.at)
 	}
 	t.sortCalls(times)
+	var unconfirmed []string
+	for _, c := range t.Unconfirmed {
+		unconfirmed = append(unconfirmed, c.Name)
+	}
+	unconfirmed = slices.Compact(slices.Sorted(slices.Values(unconfirmed)))
 	// A call that was only asked for may never have run. One with a result did, and is missed.
 	switch {
 	case t.Calls == nil && (t.gotResult || t.gotOldResult && !t.logs.hasToolSpans):
 		t.cannotRead("the model was given a tool's result, but the trace has no execute_tool or TOOL span; instrument the tools too")
 	case t.Unconfirmed != nil:
-		t.Notes = append(t.Notes, "the model asked for "+excerpt(strings.Join(t.Unconfirmed, ", "))+", but the trace has no span of that tool; instrument the tools too")
+		t.Notes = append(t.Notes, "the model asked for "+excerpt(strings.Join(unconfirmed, ", "))+", but the trace has no span of that tool; instrument the tools too")
 	case t.Calls == nil && t.Answer == "":
 		t.cannotRead("the trace shows neither a tool's span nor an answer; instrument the tools, and turn on the capture of message content")
 	}
@@ -165,6 +170,6 @@ func (t *trace) finish() *Run {
 			t.suspects[i].id = ""
 		}
 	}
-	t.resolve(slices.DeleteFunc(t.suspects, func(s suspect) bool { return slices.Contains(t.Unconfirmed, s.name) }), requests)
+	t.resolve(slices.DeleteFunc(t.suspects, func(s suspect) bool { return slices.Contains(unconfirmed, s.name) }), requests)
 	return new(t.Run)
 }
