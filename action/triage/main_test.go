@@ -12,6 +12,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/evalgate/evalgate/internal/filetest"
 	"github.com/evalgate/evalgate/internal/githubapi/githubtest"
 )
 
@@ -39,9 +40,7 @@ func newRepository(t *testing.T) repository {
 }
 
 func (r repository) write(name, content string) {
-	if err := os.WriteFile(filepath.Join(r.dir, name), []byte(content), 0o644); err != nil {
-		r.t.Fatal(err)
-	}
+	filetest.Write(r.t, filepath.Join(r.dir, name), content)
 }
 
 func (r repository) read(name string) string {

@@ -18,6 +18,8 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/evalgate/evalgate/internal/filetest"
 )
 
 var labels = []string{"bug", "billing", "how_to"}
@@ -106,9 +108,7 @@ func (p *project) write(name, content string) {
 	if p.windows {
 		content = "\ufeff" + strings.ReplaceAll(content, "\n", "\r\n")
 	}
-	if err := os.WriteFile(filepath.Join(p.dir, name), []byte(content), 0o644); err != nil {
-		p.t.Fatal(err)
-	}
+	filetest.Write(p.t, filepath.Join(p.dir, name), content)
 }
 
 // answerIn finds the answer to a text in a project's answers.txt.

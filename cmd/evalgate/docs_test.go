@@ -14,6 +14,7 @@ import (
 
 	"github.com/evalgate/evalgate/internal/atomicfile"
 	"github.com/evalgate/evalgate/internal/config"
+	"github.com/evalgate/evalgate/internal/filetest"
 )
 
 const root = "../.."
@@ -100,9 +101,7 @@ func TestDocsConfigsLoad(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "evalgate.yaml")
 	for name, page := range pages(t) {
 		for _, block := range blocks(page, "yaml evalgate") {
-			if err := os.WriteFile(path, []byte(block), 0o644); err != nil {
-				t.Fatal(err)
-			}
+			filetest.Write(t, path, block)
 			if _, err := config.Load(path); err != nil {
 				t.Errorf("%s: %v in\n%s", name, err, block)
 			}
@@ -161,9 +160,7 @@ func TestDocsClassifierGuideEndsInTheFailureThatItShows(t *testing.T) {
 	}
 	guide, dir := pages(t)["docs/gate-a-classifier.md"], t.TempDir()
 	save := func(name, content string) {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644); err != nil {
-			t.Fatal(err)
-		}
+		filetest.Write(t, filepath.Join(dir, name), content)
 	}
 	classifier := blocks(guide, "python")[0]
 	save("classify.py", classifier)

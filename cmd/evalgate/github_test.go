@@ -2,11 +2,11 @@ package main
 
 import (
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"regexp"
 	"testing"
 
+	"github.com/evalgate/evalgate/internal/filetest"
 	"github.com/evalgate/evalgate/internal/githubapi/githubtest"
 )
 
@@ -23,9 +23,7 @@ func TestGitHubDestinationLabelsTheIssueThatWasOpened(t *testing.T) {
 		dir := t.TempDir()
 		for file, content := range map[string]string{"in.json": input, "to.yaml": "actions:\n  create_ticket:\n    github: {url: '" + server.URL +
 			"/api/v3', repo: acme/desk, token_env: TOKEN, labels: ['{{category}}', 'P{{priority}}']}\n"} {
-			if err := os.WriteFile(filepath.Join(dir, file), []byte(content), 0o644); err != nil {
-				t.Fatal(err)
-			}
+			filetest.Write(t, filepath.Join(dir, file), content)
 		}
 		cmd := command(t, dir, "evalgate", "triage", "in.json", "--destinations", "to.yaml", "--live")
 		cmd.Env = append(cmd.Env, "TOKEN="+githubtest.WriteToken)

@@ -13,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 
+	"github.com/evalgate/evalgate/internal/filetest"
 	"github.com/evalgate/evalgate/internal/scripttest"
 )
 
@@ -42,9 +43,7 @@ func (p project) command(args ...string) *exec.Cmd {
 }
 
 func (p project) write(name, content string) {
-	if err := os.WriteFile(filepath.Join(p.dir, name), []byte(content), 0o644); err != nil {
-		p.Fatal(err)
-	}
+	filetest.Write(p, filepath.Join(p.dir, name), content)
 }
 
 func (p project) read(name string) string {
@@ -133,9 +132,7 @@ func TestMCPReview(t *testing.T) {
 	p := newProject(t)
 	const rules = "base_points: {mine: 1, junk: 0}\npriority_bands: [{min_score: 0, priority: 2}, {min_score: 1, priority: 1}]\nsla_hours: {1: 1, 2: 8}\n" +
 		"routing: {1: [create_ticket], 2: [archive]}\nroutes: [{id: gold, when: {fields: {source: email, plan: gold}}, add: [notify_requester]}]"
-	if err := os.WriteFile(filepath.Join(p.dir, "rules.yaml"), []byte(rules), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	p.write("rules.yaml", rules)
 	dry := p.serve()
 	dry.expect(dry.call("list_reviews", ""), "error: ", "--live")
 	dry.expect(dry.call("resolve_review", `"id": "T1", "label": "mine"`), "error: ", "--live")

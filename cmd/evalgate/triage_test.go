@@ -18,6 +18,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 
+	"github.com/evalgate/evalgate/internal/filetest"
 	"github.com/evalgate/evalgate/internal/scripttest"
 )
 
@@ -102,9 +103,7 @@ func newInbox(t *testing.T, state string, tickets int, answer func(*http.Request
 		"rules.yaml":        inboxRules,
 		"destinations.yaml": "retry: {attempts: 50, backoff: 20ms, timeout: 5s}\nactions: {page_oncall: &hook {webhook: {url: '" + server.URL + "'}}, open_incident: *hook, archive: *hook}",
 	} {
-		if err := os.WriteFile(filepath.Join(in.dir, name), []byte(content), 0o644); err != nil {
-			t.Fatal(err)
-		}
+		filetest.Write(t, filepath.Join(in.dir, name), content)
 	}
 	return in
 }
@@ -167,9 +166,7 @@ func (in *inbox) triageAtOnce(incidents, unclear int, flags ...string) {
 			fmt.Fprintf(&lines, `{"id": "U%d", "subject": "Note %[1]d"}`+"\n", i)
 		}
 		name := fmt.Sprint(p, ".jsonl")
-		if err := os.WriteFile(filepath.Join(in.dir, name), []byte(lines.String()), 0o644); err != nil {
-			in.Fatal(err)
-		}
+		filetest.Write(in, filepath.Join(in.dir, name), lines.String())
 		running.Go(func() {
 			outputs[p] = in.run(append([]string{"triage", name, "--rules", "rules.yaml", "--live", "--json"}, flags...)...)
 		})

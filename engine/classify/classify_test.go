@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	"github.com/evalgate/evalgate/engine/classify"
 	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/classifier/train"
+	"github.com/evalgate/evalgate/internal/filetest"
 )
 
 // sample is what the first release trained from v1.csv, and v1-answers.jsonl is what that
@@ -26,15 +26,6 @@ func loadSample(t *testing.T) *classify.Model {
 		t.Fatal(err)
 	}
 	return m
-}
-
-func write(t *testing.T, name, content string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
 }
 
 func terms(evidence []classify.Evidence) (terms []string) {
@@ -140,7 +131,7 @@ func TestTheDefaultModelFromManyGoroutines(t *testing.T) {
 
 func TestOwnTerms(t *testing.T) {
 	plain := loadSample(t)
-	m, err := plain.WithTerms(write(t, "terms.yaml", `terms:
+	m, err := plain.WithTerms(filetest.Temp(t, "terms.yaml", `terms:
   - {any_of: [code red, sev1], category: OUTAGE, urgency: high}
   - {any_of: drill, category: outage, weight: -9}`))
 	if err != nil {
@@ -162,7 +153,7 @@ func TestOwnTerms(t *testing.T) {
 }
 
 func TestErrorsInTerms(t *testing.T) {
-	_, err := loadSample(t).WithTerms(write(t, "terms.yaml", `terms:
+	_, err := loadSample(t).WithTerms(filetest.Temp(t, "terms.yaml", `terms:
   - {any_of: a, category: outgae}
   - {any_of: b}
   - {any_of: c*, urgency: low, weight: 1000}`))
@@ -189,7 +180,7 @@ func TestBadModelFiles(t *testing.T) {
 		{strings.Replace(good, "\n\x01", "\n\x63", 1), "has format 99"},
 		{"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"},
 	} {
-		if _, err := classify.Load(write(t, "m.model", c.content)); err == nil || !strings.Contains(err.Error(), "m.model: ") || !strings.Contains(err.Error(), c.want) {
+		if _, err := classify.Load(filetest.Temp(t, "m.model", c.content)); err == nil || !strings.Contains(err.Error(), "m.model: ") || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}
@@ -244,7 +235,7 @@ func TestATrainedModelDoubtsUnfamiliarTextAndKnowsCopies(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, err := classify.Load(write(t, "m.model", string(file)))
+	m, err := classify.Load(filetest.Temp(t, "m.model", string(file)))
 	if err != nil {
 		t.Fatal(err)
 	}

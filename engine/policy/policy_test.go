@@ -2,8 +2,6 @@ package policy_test
 
 import (
 	"math"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/evalgate/evalgate/engine/policy"
+	"github.com/evalgate/evalgate/internal/filetest"
 )
 
 const sample = `version: t
@@ -27,11 +26,7 @@ human_review: {min_confidence: 0.5, always_for_categories: [SPAM], always_for_pr
 
 func load(t testing.TB, content string) (*policy.Rules, error) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "rules.yaml")
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return policy.Load(path)
+	return policy.Load(filetest.Temp(t, "rules.yaml", content))
 }
 
 func mustLoad(t *testing.T, content string) *policy.Rules {

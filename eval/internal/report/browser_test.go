@@ -3,7 +3,6 @@
 package report_test
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/internal/filetest"
 )
 
 // TestBrowser drives report.html in Chromium. .ci/browser.sh installs what it needs.
@@ -21,7 +21,7 @@ func TestBrowser(t *testing.T) {
 		"small": everything(asItIs), "banking": large(3080, 77), "million": large(1_000_000, 2000),
 		"hostile": everything(func(s string) string { return s + ` </script><img src=x onerror="document.title='run'"> ` + hostile }),
 	} {
-		save(t, filepath.Join(dir, name, "report.html"), render(t, "html", r))
+		filetest.Write(t, filepath.Join(dir, name, "report.html"), render(t, "html", r))
 	}
 	own := filepath.Join(dir, "own")
 	if out, err := exec.CommandContext(t.Context(), "sh", filepath.Join("testdata", "worsen.sh"), own).CombinedOutput(); err != nil {
@@ -34,13 +34,6 @@ func TestBrowser(t *testing.T) {
 	out, err := node.CombinedOutput()
 	t.Logf("%s", out)
 	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func save(t *testing.T, path, content string) {
-	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -66,7 +59,7 @@ func conversations(ending string) string {
 // gateTrials gates a change that breaks a task of conversations, a case that has a slice, and a graded answer.
 func gateTrials(t *testing.T, program, dir string) {
 	t.Helper()
-	save(t, filepath.Join(dir, "evalgate.yaml"), `version: 1
+	filetest.Write(t, filepath.Join(dir, "evalgate.yaml"), `version: 1
 suites:
   - name: flights
     transcripts: runs.json
@@ -77,17 +70,17 @@ suites:
 `)
 	const cases = "id,text,team,label,answer\nc1,Where is it?,post,card_arrival,%s\nc2,It was stolen,fraud,lost_card,lost_card\nc3,My code,fraud,change_pin,%s\n"
 	const answers = "id,text,say,output\nlamp,Can I return it?,30 days,Within %d days\n"
-	save(t, filepath.Join(dir, "answers.csv"), fmt.Sprintf(answers, 30))
-	save(t, filepath.Join(dir, "runs.json"), conversations("ok"))
-	save(t, filepath.Join(dir, "cases.csv"), fmt.Sprintf(cases, "card_arrival", "top_up"))
+	filetest.Write(t, filepath.Join(dir, "answers.csv"), fmt.Sprintf(answers, 30))
+	filetest.Write(t, filepath.Join(dir, "runs.json"), conversations("ok"))
+	filetest.Write(t, filepath.Join(dir, "cases.csv"), fmt.Sprintf(cases, "card_arrival", "top_up"))
 	commit := exec.CommandContext(t.Context(), "sh", "-ec", "git init -q -b main; git add .; git -c user.name=test -c user.email=test@example.com commit -qm base")
 	commit.Dir = dir
 	if out, err := commit.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	save(t, filepath.Join(dir, "answers.csv"), fmt.Sprintf(answers, 14))
-	save(t, filepath.Join(dir, "runs.json"), conversations("wrong"))
-	save(t, filepath.Join(dir, "cases.csv"), fmt.Sprintf(cases, "lost_card", "age_limit"))
+	filetest.Write(t, filepath.Join(dir, "answers.csv"), fmt.Sprintf(answers, 14))
+	filetest.Write(t, filepath.Join(dir, "runs.json"), conversations("wrong"))
+	filetest.Write(t, filepath.Join(dir, "cases.csv"), fmt.Sprintf(cases, "lost_card", "age_limit"))
 	gate := exec.CommandContext(t.Context(), program, "--base", "main", "--out", ".")
 	gate.Dir = dir
 	if out, _ := gate.CombinedOutput(); gate.ProcessState.ExitCode() != 1 {

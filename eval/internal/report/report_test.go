@@ -13,6 +13,7 @@ import (
 
 	"github.com/evalgate/evalgate/eval/internal/report"
 	"github.com/evalgate/evalgate/eval/internal/result"
+	"github.com/evalgate/evalgate/internal/filetest"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -21,9 +22,7 @@ func TestGolden(t *testing.T) {
 	for name, file := range map[string]string{"markdown": "REPORT.md", "comment": "comment.md", "terminal": "terminal.txt", "junit": "junit.xml"} {
 		got, path := render(t, name, everything(asItIs)), filepath.Join("testdata", file+".golden")
 		if *update {
-			if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
-				t.Fatal(err)
-			}
+			filetest.Write(t, path, got)
 		}
 		want, err := os.ReadFile(path)
 		if err != nil {

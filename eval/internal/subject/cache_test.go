@@ -1,21 +1,16 @@
 package subject
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/evalgate/evalgate/internal/cache"
+	"github.com/evalgate/evalgate/internal/filetest"
 )
 
 func cacheOf(t *testing.T, content string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "answers.jsonl")
-	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	return path
+	return filetest.Temp(t, "answers.jsonl", content)
 }
 
 // The lines are format 1 as released, after a merge conflict and a kill in mid-write.

@@ -2,20 +2,18 @@ package transcript_test
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"testing"
 
 	"github.com/evalgate/evalgate/internal/agent/transcript"
+	"github.com/evalgate/evalgate/internal/filetest"
 )
 
 // checkAnyInput holds for all bytes: there is a run or an error, and calls hold valid JSON.
 func checkAnyInput(t *testing.T, path string, data []byte) {
-	if err := os.WriteFile(path, data, 0o644); err != nil {
-		t.Fatal(err)
-	}
+	filetest.Write(t, path, string(data))
 	silent := true
 	for run, err := range transcript.Read(path, transcript.Options{TaskKey: "case.id"}) {
 		if silent = false; err != nil {

@@ -5,8 +5,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +13,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/evalgate/evalgate/internal/agent/transcript"
+	"github.com/evalgate/evalgate/internal/filetest"
 )
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
@@ -85,14 +84,6 @@ func requestLog(n int) string {
 	return b.String()
 }
 
-func write(t testing.TB, content string) string {
-	path := filepath.Join(t.TempDir(), "f.json")
-	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
 func countAll(t testing.TB, path string) (runs, calls int) {
 	for run, err := range transcript.Read(path, transcript.Options{}) {
 		if err != nil || run.Unread != nil {
@@ -120,7 +111,7 @@ func largeFiles(scale int) []largeFile {
 
 func TestLargeFiles(t *testing.T) {
 	for _, f := range largeFiles(2) {
-		if runs, calls := countAll(t, write(t, f.content)); runs != f.runs || calls != f.calls {
+		if runs, calls := countAll(t, filetest.Temp(t, "f.json", f.content)); runs != f.runs || calls != f.calls {
 			t.Errorf("%s: %d runs with %d calls, want %d with %d", f.name, runs, calls, f.runs, f.calls)
 		}
 	}
@@ -134,7 +125,7 @@ func TestHeldRunsKeepTheirOrder(t *testing.T) {
 		fmt.Fprintf(&b, `{"task_id":%d,"input":[{"role":"user","content":"Go"}],"output":[{"role":"assistant","content":"Done"}]}`+"\n", i)
 	}
 	seen := 0
-	for run, err := range transcript.Read(write(t, b.String()), transcript.Options{}) {
+	for run, err := range transcript.Read(filetest.Temp(t, "f.json", b.String()), transcript.Options{}) {
 		if err != nil || run.Task != fmt.Sprint(seen) {
 			t.Fatalf("run %d: %v, %v", seen, run, err)
 		}
@@ -149,7 +140,7 @@ func BenchmarkRead(b *testing.B) {
 	for _, scale := range []int{1, 10} {
 		for _, f := range largeFiles(scale) {
 			b.Run(fmt.Sprintf("%s/%dx", f.name, scale), func(b *testing.B) {
-				path := write(b, f.content)
+				path := filetest.Temp(b, "f.json", f.content)
 				b.SetBytes(int64(len(f.content)))
 				for b.Loop() {
 					countAll(b, path)

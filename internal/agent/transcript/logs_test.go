@@ -2,10 +2,10 @@ package transcript
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/evalgate/evalgate/internal/filetest"
 )
 
 // Each of the three traces holds 400 KiB.
@@ -14,11 +14,7 @@ func spansFile(t *testing.T) string {
 	for id := range 3 {
 		fmt.Fprintf(&lines, `{"traceId":"%d","spanId":"1","name":"execute_tool get","attributes":{"output.value":"%s"}}`+"\n", id, strings.Repeat("x", 400<<10))
 	}
-	path := filepath.Join(t.TempDir(), "spans.jsonl")
-	if err := os.WriteFile(path, []byte(lines.String()), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	return path
+	return filetest.Temp(t, "spans.jsonl", lines.String())
 }
 
 func TestTooManySpansAreRefused(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/evalgate/evalgate/internal/agent/transcript"
+	"github.com/evalgate/evalgate/internal/filetest"
 )
 
 // sample is some synthetic files, and what must be read from them.
@@ -55,12 +55,7 @@ func describe(t testing.TB, o transcript.Options, files ...txtar.File) string {
 	var paths []string
 	for _, f := range files {
 		path := filepath.Join(dir, f.Name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, f.Data, 0o644); err != nil {
-			t.Fatal(err)
-		}
+		filetest.Write(t, path, string(f.Data))
 		paths = append(paths, path)
 	}
 	var b strings.Builder
@@ -156,7 +151,5 @@ func (s sample) rewrite(t *testing.T, want string) {
 		t.Fatal(err)
 	}
 	archive.Files[s.wantAt].Data = []byte(want)
-	if err := os.WriteFile(s.archive, txtar.Format(archive), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	filetest.Write(t, s.archive, string(txtar.Format(archive)))
 }

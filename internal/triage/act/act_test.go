@@ -18,6 +18,8 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
+
+	"github.com/evalgate/evalgate/internal/filetest"
 )
 
 const (
@@ -36,9 +38,7 @@ func load(t *testing.T, content string) (*Destinations, error) {
 	t.Helper()
 	dir := t.TempDir()
 	path := filepath.Join(dir, "destinations.yaml")
-	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	filetest.Write(t, path, content)
 	return Load(path, filepath.Join(dir, "outbox.jsonl"))
 }
 
@@ -194,10 +194,7 @@ func TestFaultsInTheFile(t *testing.T) {
 }
 
 func TestATornOutboxLineDoesNotSwallowTheNext(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "outbox.jsonl")
-	if err := os.WriteFile(path, []byte(`{"format":1,"idempo`), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	path := filetest.Temp(t, "outbox.jsonl", `{"format":1,"idempo`)
 	routes := routed(t, "outbox: {path: '"+path+"'}")
 	send(t, routes, delivery())
 	send(t, routes, delivery())

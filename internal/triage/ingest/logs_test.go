@@ -2,9 +2,12 @@ package ingest
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/evalgate/evalgate/internal/filetest"
 )
 
 // Each line is an error. With the word or code after "→" for the one before it, it is not.
@@ -129,7 +132,7 @@ func TestAnIndentedJSONLog(t *testing.T) {
 
 func TestALogsAmbiguousDateIsNamedOnce(t *testing.T) {
 	dir := t.TempDir()
-	paths := []string{write(t, dir, "app.log", "26/03/05 09:15:00 ERROR a\n26/03/05 09:15:01 ERROR b\n")}
+	paths := []string{filetest.Write(t, filepath.Join(dir, "app.log"), "26/03/05 09:15:00 ERROR a\n26/03/05 09:15:01 ERROR b\n")}
 	day := func(i Item) string { return i.ReceivedAt.Format(time.DateOnly) }
 	r := readAll(dir, paths, Options{})
 	same(t, "notices", places(r.notices), []string{"app.log:1"})

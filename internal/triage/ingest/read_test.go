@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/evalgate/evalgate/internal/filetest"
 )
 
 // result is what reading gave, with the folder taken off the messages.
@@ -35,19 +36,10 @@ func readAll(dir string, paths []string, o Options) (r result) {
 	return r
 }
 
-func write(t testing.TB, dir, name, content string) string {
-	t.Helper()
-	path := filepath.Join(dir, name)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
 func read(t testing.TB, name, content string) result {
 	t.Helper()
 	dir := t.TempDir()
-	return readAll(dir, []string{write(t, dir, name, content)}, Options{})
+	return readAll(dir, []string{filetest.Write(t, filepath.Join(dir, name), content)}, Options{})
 }
 
 func (r result) each(pick func(Item) string) (all []string) {
@@ -101,7 +93,7 @@ func TestAFolderIsWalkedPastWhatItCannotRead(t *testing.T) {
 		"a/app.log.2.gz": zipped.String(), "b.txt": "The site is down", "c.png": "\x89PNG\x00\x00\x00", "d.csv": "x,y\n1,2\n", "e.eml": "", "f.log": "INFO a\rERROR b\r",
 		".git/f.txt": "hidden", "README.txt": "about", "state/outbox.jsonl": `{"subject":"sent"}`,
 	} {
-		write(t, dir, name, content)
+		filetest.Write(t, filepath.Join(dir, name), content)
 	}
 	r := readAll(dir, []string{dir, filepath.Join(dir, "c.png"), filepath.Join(dir, "absent")}, Options{Exclude: filepath.Join(dir, "state")})
 	same(t, "items", r.each(id), []string{"app.log.2.gz:1", "b.txt:1"})
