@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -61,15 +60,8 @@ func (g *Grader) Field() string {
 	return cmp.Or(g.SetF1, g.Fields, g.Recall, g.Contains, g.Equals, g.Regex, g.Similar)
 }
 
-// Scripts lists the words of the grader's command that are files.
-func (g *Grader) Scripts() []string { return filesAmong(g.Command, g.Dir) }
-
-func filesAmong(words []string, dir string) []string {
-	return slices.DeleteFunc(slices.Clone(words), func(word string) bool {
-		info, err := os.Stat(Resolve(dir, word))
-		return err != nil || !info.Mode().IsRegular()
-	})
-}
+// Scripts is Suite.Scripts for the grader's command.
+func (g *Grader) Scripts() []string { return scripts(g.Command, g.Dir) }
 
 // Graders is a suite's graders, in the order written.
 type Graders []*Grader

@@ -83,3 +83,12 @@ func match(dir, pattern string, hidden func(name string) bool) ([]string, error)
 	}
 	return matches, nil
 }
+
+func scripts(command []string, dir string) (files []string) {
+	for i, word := range command {
+		if info, err := os.Stat(Resolve(dir, word)); err == nil && info.Mode().IsRegular() && (i > 0 || !filepath.IsAbs(word)) {
+			files = append(files, word)
+		}
+	}
+	return files
+}

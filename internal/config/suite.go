@@ -122,4 +122,5 @@ func (s *Suite) SecretVariables() []string {
 }
 
 // Scripts lists the words of the command that are files, as its script is.
-func (s *Suite) Scripts() []string { return filesAmong(s.Subject.Command, s.Dir) }
+// A program that is named by an absolute path is left out, since an interpreter differs between machines.
+func (s *Suite) Scripts() []string { return scripts(s.Subject.Command, s.Dir) }

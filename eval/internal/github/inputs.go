@@ -87,7 +87,7 @@ func readInputs(r *githubrunner.Runner) (inputs, error) {
 		errs = append(errs, fmt.Errorf("the input `record` is %q; use `missing`, `all` or `none`", record))
 	}
 	var err error
-	if in.reportOnly, err = text.Bool(cmp.Or(r.Input("report-only"), "false")); err != nil {
+	if in.reportOnly, err = text.Bool(r.Input("report-only")); err != nil {
 		errs = append(errs, fmt.Errorf("the input `report-only`: %w", err))
 	}
 	timeout := cmp.Or(r.Input("trend-timeout"), "1s")

@@ -44,9 +44,7 @@ func (p *program) terms() []check.Term {
 	g := p.grader
 	files, _ := g.Inputs.Files(g.Dir) // a file that is gone has no term, and score reports it
 	for _, word := range g.Scripts() {
-		if word != g.Command[0] || !filepath.IsAbs(word) {
-			files = append(files, config.Resolve(g.Dir, word))
-		}
+		files = append(files, config.Resolve(g.Dir, word))
 	}
 	var terms []check.Term
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(files))) {

@@ -94,12 +94,10 @@ func scriptDigests(c *config.Config) (map[string]string, error) {
 	digests := map[string]string{}
 	var errs diag.List
 	for _, s := range c.Suites {
-		for i, script := range s.Scripts() {
-			if i > 0 || script != s.Subject.Command[0] || !filepath.IsAbs(script) { // an interpreter differs between machines
-				digest, err := subject.FilesDigest(config.Resolve(s.Dir, script))
-				digests[script] = digest
-				errs.Add(err)
-			}
+		for _, script := range s.Scripts() {
+			digest, err := subject.FilesDigest(config.Resolve(s.Dir, script))
+			digests[script] = digest
+			errs.Add(err)
 		}
 	}
 	return digests, errs.Err()

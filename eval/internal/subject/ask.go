@@ -60,7 +60,7 @@ func (c caseFiles) stream(ctx context.Context, env *Env, cases Batches, prepare 
 				err = a.answer(ctx, identity, attempts)
 			}
 		}
-		last.fail(err)
+		last.Fail(err)
 		slices.Values(batches)(yield)
 	}}, err
 }

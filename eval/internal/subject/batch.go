@@ -20,8 +20,8 @@ type Batch struct {
 
 var spare = sync.Pool{New: func() any { return &Batch{} }}
 
-// fail adds an error, unless it is nil.
-func (b *Batch) fail(err error) {
+// Fail adds an error, unless it is nil.
+func (b *Batch) Fail(err error) {
 	if err != nil {
 		b.Errs = append(b.Errs, err)
 	}
@@ -55,7 +55,7 @@ func (b *batcher) next(size int) *sample.Attempt {
 	return a
 }
 
-func (b *batcher) fail(err error) { b.batch.fail(err) }
+func (b *batcher) fail(err error) { b.batch.Fail(err) }
 
 // more yields the batch if it is full, and reports whether to go on.
 func (b *batcher) more() bool {

@@ -31,7 +31,7 @@ func (p predictions) Start(ctx context.Context, env *Env, cases Batches) (Stream
 	matched := func(yield func(*Batch) bool) {
 		for b := range cases {
 			for i := range b.Attempts {
-				b.fail(m.answer(&b.Attempts[i]))
+				b.Fail(m.answer(&b.Attempts[i]))
 			}
 			if !yield(b) {
 				return

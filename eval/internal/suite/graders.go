@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/evalgate/evalgate/eval/internal/grade"
@@ -94,12 +95,7 @@ func (s *Suite) noteGrading(r *result.Suite, set *metric.Set) {
 	}
 	r.MainMetric = s.Graders[0].Name
 	// Runs that were only graded pass no check, so a pass rate of 100% would mislead.
-	for name := range r.Metrics {
-		if m := metric.Named(name); r.Metrics[metric.PassRate] == 1 && m.K() > 0 {
-			delete(r.Metrics, name)
-		}
-	}
 	if r.Metrics[metric.PassRate] == 1 {
-		delete(r.Metrics, metric.PassRate)
+		maps.DeleteFunc(r.Metrics, func(name string, _ float64) bool { return name == metric.PassRate || metric.Named(name).K() > 0 })
 	}
 }

@@ -96,12 +96,10 @@ func (s *Suite) Evaluate(ctx context.Context, o Options) (*result.Suite, error) 
 			stream.Answer(&b.Attempts[i])
 		}
 		for i := 0; i < len(b.Attempts) && len(s.Graders) > 0; i++ {
-			if err := grade.Expect(s.Suite, &b.Attempts[i]); err != nil {
-				b.Errs = append(b.Errs, err)
-			}
+			b.Fail(grade.Expect(s.Suite, &b.Attempts[i]))
 		}
 		for _, g := range graders {
-			b.Errs = append(b.Errs, g.Grade(ctx, b.Attempts))
+			b.Fail(g.Grade(ctx, b.Attempts))
 		}
 		for i := 0; i < len(b.Attempts) && graders != nil; i++ {
 			b.Attempts[i].Describe()

@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/evalgate/evalgate/internal/agent/transcript/jsontree"
@@ -141,6 +140,5 @@ func isEvents(raw string) bool {
 
 // opensRecord reports whether text that is not valid JSON was meant to be a transcript's.
 func opensRecord(text string) bool {
-	return slices.ContainsFunc([]string{`"role"`, `"choices"`, `"jsonrpc"`, `"tools/call"`, `"tool_`, `"function_call`, `"delta"`},
-		func(sign string) bool { return strings.Contains(text, sign) })
+	return containsAny(text, `"role"`, `"choices"`, `"jsonrpc"`, `"tools/call"`, `"tool_`, `"function_call`, `"delta"`)
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/evalgate/evalgate/internal/agent/transcript/jsontree"
 )
@@ -36,7 +37,7 @@ func (f *finder) isInspectSample(n *node) bool {
 // inspectSample reads a sample of a log with the given status.
 func inspectSample(n *node, status string) *conversation {
 	conv := &conversation{format: formatInspect, line: n.Line}
-	conv.task, conv.latency = n.Get("id").Text(), duration(n.Get("total_time"), 1e9)
+	conv.task, conv.latency = n.Get("id").Text(), duration(n.Get("total_time"), time.Second)
 	conv.input(n.Get("messages"))
 	log := inspectEvents{attachments: n.Get("attachments"), scorers: map[string]bool{}, scorerUsage: map[string][]Usage{}}
 	log.read(cmp.Or(n.Get("events"), n.Get("transcript").Get("events")))

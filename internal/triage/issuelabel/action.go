@@ -64,7 +64,7 @@ func (s *step) configure(load Loader) error {
 	s.api = githubapi.ForWorkflow(token)
 	s.number, err = issueNumber(s.runner.Input("issue"))
 	errs.Add(err)
-	if s.dryRun, err = text.Bool(cmp.Or(s.runner.Input("dry-run"), "false")); err != nil {
+	if s.dryRun, err = text.Bool(s.runner.Input("dry-run")); err != nil {
 		errs.Add(fmt.Errorf("the input `dry-run`: %w", err))
 	}
 	switch mode := text.Fold(s.runner.Input("comment")); mode {
