@@ -3,7 +3,6 @@ package sample
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -102,11 +101,8 @@ func quote(s string) string {
 	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
 		return `"` + s + `"`
 	}
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // a string always encodes
-	return string(bytes.TrimSpace(b.Bytes()))
+	quoted, _ := text.JSON(s) // a string always encodes
+	return quoted
 }
 
 // encodeCalls writes [{"name":"refund","args":{"amount":450}}].

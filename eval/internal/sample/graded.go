@@ -60,7 +60,7 @@ const (
 func ExpectedOf(fields map[string]string) Expected {
 	var b strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		b.WriteString(strings.Join(strings.Fields(key), " ") + "\t" + strings.ReplaceAll(fields[key], "\n", " ") + "\n")
+		b.WriteString(text.OneLine(key) + "\t" + strings.ReplaceAll(fields[key], "\n", " ") + "\n")
 	}
 	return Expected(b.String())
 }

@@ -14,7 +14,7 @@ type Slices string
 func SlicesOf(columns []string, values map[string]string) Slices {
 	var b strings.Builder
 	for _, column := range columns {
-		b.WriteString(column + "\t" + text.Excerpt(strings.Join(strings.Fields(values[column]), " "), 100) + "\n")
+		b.WriteString(column + "\t" + text.Excerpt(text.OneLine(values[column]), 100) + "\n")
 	}
 	return Slices(b.String())
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/evalgate/evalgate/internal/agent/expression"
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/text"
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
@@ -39,10 +40,10 @@ type assertion struct {
 	context []string         // the names of expression.Context that mean the run's values here
 }
 
-func newAssertion(text string, e *expression.Expr, at diag.Place) assertion {
-	a := assertion{check: newCheck(at, "%s", oneLine(text))}
+func newAssertion(written string, e *expression.Expr, at diag.Place) assertion {
+	a := assertion{check: newCheck(at, "%s", text.OneLine(written))}
 	a.check.Written = true
-	a.decideBy(text, e)
+	a.decideBy(written, e)
 	return a
 }
 
@@ -53,16 +54,14 @@ func (a *assertion) decideBy(source string, e *expression.Expr) {
 // canonical identifies an expression, or prose if e is nil, whatever its spacing.
 func canonical(source string, e *expression.Expr) string {
 	if e == nil {
-		return oneLine(source)
+		return text.OneLine(source)
 	}
 	return e.Canonical()
 }
 
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
-
 func (a assertion) decide(r *recording, env expression.Env) Check {
 	if a.expr == nil {
-		a.check.Status, a.check.Prose = Unverified, oneLine(a.source)
+		a.check.Status, a.check.Prose = Unverified, text.OneLine(a.source)
 		return a.check
 	}
 	undecidable := r.undecidable
@@ -74,7 +73,7 @@ func (a assertion) decide(r *recording, env expression.Env) Check {
 	if r.undecidable != nil && undecidable == nil {
 		r.undecidable, outcome.Actual = nil, outcome.Actual+" (arguments not recorded)"
 	}
-	return a.check.failIfFound(oneLine(a.source), outcome.Actual, r.indexOf(outcome.Decisive)...)
+	return a.check.failIfFound(text.OneLine(a.source), outcome.Actual, r.indexOf(outcome.Decisive)...)
 }
 
 // covering ties a term to the assertion's coverage. step is "" for the whole run.

@@ -10,6 +10,7 @@ import (
 	"github.com/evalgate/evalgate/internal/agent/graphdef"
 	"github.com/evalgate/evalgate/internal/agent/workflow"
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/text"
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
@@ -78,7 +79,7 @@ func (g *graph) terms() []Term {
 		routes, written := []string{"routes of " + s.Name}, []string{}
 		for _, route := range s.Routes {
 			routes = append(routes, route.To, expression.Canonical(route.When), strconv.FormatBool(route.Code))
-			written = append(written, strings.TrimSuffix(route.To+" when "+oneLine(route.When), " when "))
+			written = append(written, strings.TrimSuffix(route.To+" when "+text.OneLine(route.When), " when "))
 		}
 		terms = append(terms, term("the routes"+of, strings.Join(written, "; "), s.Routes[0].Place, routes...))
 		// A limit implies every higher one, so lowering it is free.

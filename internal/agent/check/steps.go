@@ -57,7 +57,7 @@ func newStep(s workflow.Step) (step, error) {
 
 // wording is the form in which an assertion is known to `checks` and in an agent's report.
 func wording(s string) string {
-	return strings.TrimSuffix(text.Fold(oneLine(strings.ReplaceAll(s, "`", ""))), ".")
+	return strings.TrimSuffix(text.Fold(text.OneLine(strings.ReplaceAll(s, "`", ""))), ".")
 }
 
 func (all steps) bindProse(checks yamlfile.Entries[yamlfile.At[string]], names []string) error {
@@ -139,7 +139,7 @@ func (all steps) terms() []Term {
 			name, written := "`"+a.check.Text+"`"+of, s.Assertions[j]
 			terms = append(terms, a.covering(term("assertion "+name, written.Text, written.Place, "assertion of "+key, meaning(written.Text, written.Expr)), s.Name))
 			if a.expr != written.Expr {
-				terms = append(terms, term("the check for "+name, a.source, written.Place, "check", key, oneLine(written.Text), meaning(a.source, a.expr)))
+				terms = append(terms, term("the check for "+name, a.source, written.Place, "check", key, text.OneLine(written.Text), meaning(a.source, a.expr)))
 			}
 		}
 	}

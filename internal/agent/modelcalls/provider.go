@@ -132,7 +132,7 @@ func (in *incoming) forward(c *call) error {
 func (in *incoming) accept(c *call, target *url.URL, response web.Response, err error) error {
 	status := response.Status
 	detail := func() string {
-		return text.Excerpt(mask.Text(strings.Join(strings.Fields(llm.ErrorMessage(response.Body)), " ")), 300)
+		return text.Excerpt(mask.Text(text.OneLine(llm.ErrorMessage(response.Body))), 300)
 	}
 	switch {
 	case status == 0:

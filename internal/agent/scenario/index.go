@@ -5,6 +5,7 @@ import (
 
 	"github.com/evalgate/evalgate/internal/agent/expression"
 	"github.com/evalgate/evalgate/internal/agent/transcript"
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 // Index finds the scenario that a recorded run is a trial of.
@@ -18,7 +19,7 @@ func NewIndex(scenarios []Scenario) Index {
 	x := Index{map[string]*Scenario{}, map[string][]*Scenario{}}
 	for i, s := range scenarios {
 		if x.byID[s.ID] = &scenarios[i]; len(s.Messages) > 0 && s.Messages[0] != "" {
-			prompt := oneLine(s.Messages[0])
+			prompt := text.OneLine(s.Messages[0])
 			x.byPrompt[prompt] = append(x.byPrompt[prompt], &scenarios[i])
 		}
 	}
@@ -31,7 +32,7 @@ func (x Index) Find(run *transcript.Run) (*Scenario, error) {
 		return s, nil
 	}
 	var found *Scenario
-	for _, s := range x.byPrompt[oneLine(run.Prompt)] {
+	for _, s := range x.byPrompt[text.OneLine(run.Prompt)] {
 		if s.named && run.Task != "" {
 			continue
 		}

@@ -122,8 +122,6 @@ func Checker(suite check.Spec, dir string, scenarios []Scenario) (*check.Checker
 // finish gives a scenario without an id its messages for one.
 func finish(task check.Task, record any) Scenario {
 	id := strings.TrimSpace(task.ID)
-	task.ID = cmp.Or(id, oneLine(strings.Join(task.Messages, " / ")))
+	task.ID = cmp.Or(id, text.OneLine(strings.Join(task.Messages, " / ")))
 	return Scenario{task, json.RawMessage(expression.JSON(record)), id != ""}
 }
-
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

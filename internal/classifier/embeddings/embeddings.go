@@ -151,7 +151,7 @@ func (s *Source) Embed(ctx context.Context, texts []string) ([]vector.Vector, er
 // input is what the server is sent for a text. Small models take 512 tokens and some servers refuse
 // more, so it ends where a pessimistic count of tokens does: logs and code take one for nearly every byte.
 func input(t string) string {
-	t = strings.ToValidUTF8(strings.Join(strings.Fields(mask.Text(t)), " "), "")
+	t = strings.ToValidUTF8(text.OneLine(mask.Text(t)), "")
 	halfTokens, inWord := 0, false
 	for i, r := range t {
 		lower := 'a' <= r && r <= 'z'

@@ -10,6 +10,7 @@ import (
 	"github.com/evalgate/evalgate/internal/classifier/weights"
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/llm"
+	"github.com/evalgate/evalgate/internal/text"
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
 
@@ -78,10 +79,10 @@ func (c *Classifier) Shows() func(ticket string) bool {
 		_, core := weights.Fingerprints(e.Text)
 		examples[core] = true
 	}
-	instructions := strings.ToLower(oneLine(c.request.System))
+	instructions := strings.ToLower(text.OneLine(c.request.System))
 	return func(ticket string) bool {
 		_, core := weights.Fingerprints(ticket)
-		quote := strings.ToLower(oneLine(ticket))
+		quote := strings.ToLower(text.OneLine(ticket))
 		return examples[core] || strings.Count(quote, " ")+1 >= fewestWords && strings.Contains(instructions, quote)
 	}
 }

@@ -84,7 +84,7 @@ func (c *Classifier) Identity() string { return c.identity }
 
 // Version names the provider, the model and the prompt, and changes whenever Identity does.
 func (c *Classifier) Version() string {
-	return fmt.Sprintf("%s/%s %s", c.Provider, c.Spec.Model, strings.TrimPrefix(oneLine(c.prompt.Version)+"@"+c.identity[:8], "@"))
+	return fmt.Sprintf("%s/%s %s", c.Provider, c.Spec.Model, strings.TrimPrefix(text.OneLine(c.prompt.Version)+"@"+c.identity[:8], "@"))
 }
 
 // Labels lists the categories that the model may give.

@@ -42,7 +42,7 @@ func (v *Vocabulary) UnmarshalNode(n yamlfile.Node) error {
 			errs.Add(name.Place().Errorf("the label %q is listed twice (letter case is ignored); remove one", l.Name))
 		}
 		seen[folded] = true
-		*v = append(*v, Label{strings.TrimSpace(l.Name), oneLine(l.Meaning)})
+		*v = append(*v, Label{strings.TrimSpace(l.Name), text.OneLine(l.Meaning)})
 	}
 	for _, item := range items {
 		if item.Kind != yaml.MappingNode {
@@ -114,5 +114,3 @@ func (v Vocabulary) list() string {
 	}
 	return out.String()
 }
-
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/evalgate/evalgate/internal/classifier/weights"
@@ -50,7 +49,7 @@ func (r *Report) Print(out io.Writer, suspects int) error {
 				where += " (id " + text.Excerpt(s.ID, 40) + ")"
 			}
 			fmt.Fprintf(w, "  %s\n", console.Safe(fmt.Sprintf("%s: labelled %s, reads as %s (%s)", where, s.Label, s.Suggested, percent(&s.Confidence))))
-			fmt.Fprintf(w, "      \"%s\"\n", console.Safe(text.Excerpt(strings.Join(strings.Fields(mask.Text(s.Text)), " "), 100)))
+			fmt.Fprintf(w, "      \"%s\"\n", console.Safe(text.Excerpt(text.OneLine(mask.Text(s.Text)), 100)))
 		}
 	}
 	return w.Flush()

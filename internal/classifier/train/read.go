@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -14,6 +12,7 @@ import (
 	"github.com/evalgate/evalgate/internal/cases"
 	"github.com/evalgate/evalgate/internal/classifier/weights"
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/glob"
 	"github.com/evalgate/evalgate/internal/text"
 )
 
@@ -22,11 +21,9 @@ func Files(patterns []string) ([]string, error) {
 	var files []string
 	var errs diag.List
 	for _, pattern := range patterns {
-		matches := []string{filepath.Clean(pattern)}
-		if _, err := os.Stat(pattern); err != nil {
-			if matches, _ = doublestar.FilepathGlob(pattern, doublestar.WithFilesOnly()); len(matches) == 0 {
-				errs.Add(diag.Place{File: pattern}.Errorf("no file has this name or matches it"))
-			}
+		matches := glob.Files("", pattern)
+		if len(matches) == 0 {
+			errs.Add(diag.Place{File: pattern}.Errorf("no file has this name or matches it"))
 		}
 		files = append(files, matches...)
 	}

@@ -117,7 +117,7 @@ func TestBadPrices(t *testing.T) {
 		"m: {input: 1, output: 1, tiers: [{input: 2}]}": "`above`",
 		"{version: 2, models: {}}":                      "version 2",
 		"none-*.yaml":                                   "no prices file matches",
-		"missing.yaml":                                  "missing.yaml: ",
+		"missing.yaml":                                  `no prices file matches "missing.yaml"`,
 	} {
 		if _, err := fromConfig(written); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", written, err, want)

@@ -4,16 +4,14 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/tidwall/gjson"
 	"gopkg.in/yaml.v3"
 
 	"github.com/evalgate/evalgate/internal/diag"
+	"github.com/evalgate/evalgate/internal/glob"
 	"github.com/evalgate/evalgate/internal/text"
 	"github.com/evalgate/evalgate/internal/yamlfile"
 )
@@ -81,18 +79,10 @@ func (s Spec) Load(dir string) (*Table, error) {
 }
 
 func (s source) files(dir string) ([]string, error) {
-	path := s.path
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
-	}
-	if !strings.ContainsAny(s.path, "*?[{") {
-		return []string{path}, nil
-	}
-	paths, err := doublestar.FilepathGlob(path, doublestar.WithFilesOnly())
-	if err != nil || len(paths) == 0 {
+	paths := glob.Files(dir, s.path)
+	if len(paths) == 0 {
 		return nil, s.place.Errorf("no prices file matches %q", s.path)
 	}
-	slices.Sort(paths)
 	return paths, nil
 }
 

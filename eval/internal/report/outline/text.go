@@ -28,7 +28,7 @@ func Line(s string, n int) string {
 	if s = Masked(s, n); isTame(s) {
 		return s
 	}
-	return console.Safe(strings.Join(strings.Fields(strings.Map(visible, s)), " "))
+	return console.Safe(text.OneLine(strings.Map(visible, s)))
 }
 
 // Masked cuts a text to n characters. It masks first, since half a key is not recognised.
