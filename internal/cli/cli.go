@@ -2,6 +2,8 @@
 package cli
 
 import (
+	"os"
+
 	"github.com/alecthomas/kong"
 
 	"github.com/evalgate/evalgate/eval"
@@ -24,8 +26,16 @@ type commands struct {
 	Workflow workflowCommand  `cmd:"" help:"Check or draw a workflow."`
 }
 
+type runOnly struct {
+	Gate    eval.Commands    `embed:""`
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
 // Main runs the command line and returns its exit status.
 func Main() int {
-	return console.Main(&commands{}, kong.Name("evalgate"), kong.Resolvers(oldVariables),
-		kong.Description("Tells whether a change made ticket triage or an agent worse."))
+	options := []kong.Option{kong.Name("evalgate"), kong.Resolvers(oldVariables), kong.Description("Tells whether a change made ticket triage or an agent worse.")}
+	if len(os.Args) > 1 && os.Args[1] == "run" { // reading every command's flags would take a tenth of a small gate's time
+		return console.Main(&runOnly{}, options...)
+	}
+	return console.Main(&commands{}, options...)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/evalgate/evalgate/internal/diag"
 	"github.com/evalgate/evalgate/internal/text"
@@ -127,12 +128,12 @@ func (s *Suite) validateGraders() error {
 	return errs.Err()
 }
 
-var graderName = regexp.MustCompile(`^\pL[\pL\pN_@ -]{0,59}$`)
+var graderName = regexp.MustCompile(`^\pL[\pL\pN_@ -]*$`) // a counted repeat would take milliseconds to compile, at every start
 
 func (g *Grader) validate(s *Suite) error {
 	kind := g.Kind()
 	switch kinds := g.kinds(); {
-	case !graderName.MatchString(g.Name):
+	case !graderName.MatchString(g.Name) || utf8.RuneCountInString(g.Name) > 60:
 		return g.Place.Errorf("%q cannot name a metric; start with a letter, and use up to 60 letters, digits, `_` and `-`", text.Excerpt(g.Name, 80))
 	case s.Graders.Find(g.Name) != g:
 		return g.Place.Errorf("another grader is also named %q; rename one", g.Name)

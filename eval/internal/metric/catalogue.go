@@ -55,8 +55,8 @@ const (
 // catalogue is in the order of the reports.
 var catalogue = slices.Concat([]Metric{
 	{Name: Accuracy, Title: "accuracy", HigherIsBetter: true, Score: sample.Label, ByScore: true, Needs: labels, Measure: meanScore(sample.Label)},
-	{Name: MacroF1, Title: "macro-F1", HigherIsBetter: true, Score: sample.Label, ByScore: true, Needs: labels, Measure: byLabel{macroF1, rareLabelsCountMore}},
-	{Name: WeightedF1, Title: "weighted F1", HigherIsBetter: true, Score: sample.Label, ByScore: true, Needs: labels, Measure: byLabel{weightedF1, meanScore(sample.Label).Changes}},
+	{Name: MacroF1, Title: "macro-F1", HigherIsBetter: true, Score: sample.Label, ByScore: true, Needs: labels, Measure: byLabel{macro, rareLabelsCountMore}},
+	{Name: WeightedF1, Title: "weighted F1", HigherIsBetter: true, Score: sample.Label, ByScore: true, Needs: labels, Measure: byLabel{weighted, meanScore(sample.Label).Changes}},
 	{Name: WorstSlice, Title: "worst slice's accuracy", HigherIsBetter: true, Score: sample.Label, Needs: "`slices`, and " + labels, Measure: worstSlice{}},
 	{Name: PriorityCompliance, Title: "priority compliance", HigherIsBetter: true, Score: sample.Priority, ByScore: true,
 		Needs: "cases with a `max_priority`, and `rules` or a subject that gives a priority", Measure: given{meanScore(sample.Priority), routed}},

@@ -6,9 +6,17 @@ import (
 	"github.com/evalgate/evalgate/internal/text"
 )
 
-// byLabel measures a function of each label's totals.
+// The averages of the labels' F1.
+const (
+	macro = iota
+	weighted
+)
+
+var averages = [...]func([]margin) float64{macro: macroF1, weighted: weightedF1}
+
+// byLabel measures one of the averages.
 type byLabel struct {
-	of      func([]margin) float64
+	average int
 	changes func(Pairs) []float64
 }
 
@@ -17,13 +25,21 @@ func (b byLabel) Value(set *Set) (float64, bool) {
 	if len(m.Labels) == 0 {
 		return 0, false
 	}
-	return b.of(m.margins(m.counts(), make([]margin, len(m.Labels)))), true
+	return averages[b.average](m.margins(m.counts(), make([]margin, len(m.Labels)))), true
 }
 
+// Interval draws once for all the averages, since the draws take a tenth of a small suite's time.
 func (b byLabel) Interval(set *Set) [2]float64 {
-	m := set.Confusion()
-	scratch := make([]margin, len(m.Labels))
-	return stats.Bootstrap(m.counts(), func(counts []int) float64 { return b.of(m.margins(counts, scratch)) })
+	if m := set.Confusion(); set.redrawn[b.average] == nil {
+		scratch := make([]margin, len(m.Labels))
+		stats.Redraw(m.counts(), func(counts []int) {
+			margins := m.margins(counts, scratch)
+			for i, of := range averages {
+				set.redrawn[i] = append(set.redrawn[i], of(margins))
+			}
+		})
+	}
+	return stats.Middle(set.redrawn[b.average])
 }
 
 func (b byLabel) Changes(pairs Pairs) []float64 { return b.changes(pairs) }

@@ -8,6 +8,7 @@ type Set struct {
 	alike     map[alike]int
 	confusion *Matrix
 	sorted    []float64
+	redrawn   [len(averages)][]float64
 }
 
 // task stands for `copies` identical tasks, each weighted as if it had `counted` trials.

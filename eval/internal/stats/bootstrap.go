@@ -10,7 +10,15 @@ import (
 // cells of a confusion matrix. It is the Poisson bootstrap, which redraws each
 // count rather than each case, so a million cases cost no more than a thousand.
 func Bootstrap(counts []int, statistic func(counts []int) float64) [2]float64 {
-	const draws = 1000
+	var values []float64
+	Redraw(counts, func(redrawn []int) { values = append(values, statistic(redrawn)) })
+	return Middle(values)
+}
+
+const draws = 1000
+
+// Redraw calls use with each of Bootstrap's draws, so that several statistics can share them.
+func Redraw(counts []int, use func(redrawn []int)) {
 	random := seeded()
 	samplers := make([]poisson, len(counts))
 	byMean := map[int]poisson{}
@@ -20,17 +28,22 @@ func Bootstrap(counts []int, statistic func(counts []int) float64) [2]float64 {
 		}
 		samplers[i] = byMean[count]
 	}
-	values, redrawn := make([]float64, 0, draws), make([]int, len(counts))
-	for len(values) < draws {
+	redrawn := make([]int, len(counts))
+	for drawn := 0; drawn < draws; {
 		size := 0
 		for i, sampler := range samplers {
 			redrawn[i] = sampler.draw(random)
 			size += redrawn[i]
 		}
 		if size > 0 {
-			values = append(values, statistic(redrawn))
+			use(redrawn)
+			drawn++
 		}
 	}
+}
+
+// Middle is the central 95% of a statistic's values on Redraw's draws.
+func Middle(values []float64) [2]float64 {
 	slices.Sort(values)
 	return [2]float64{values[draws/40-1], values[draws-draws/40]}
 }

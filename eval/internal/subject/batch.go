@@ -48,7 +48,7 @@ func newBatcher(most int, yield func(*Batch) bool) *batcher {
 // next adds an empty attempt whose input takes about size bytes.
 func (b *batcher) next(size int) *sample.Attempt {
 	n := len(b.batch.Attempts)
-	b.batch.Attempts, b.batch.size = slices.Grow(b.batch.Attempts, 1)[:n+1], b.batch.size+size
+	b.batch.Attempts, b.batch.size = slices.Grow(b.batch.Attempts, max(1, b.most-n))[:n+1], b.batch.size+size
 	a := &b.batch.Attempts[n]
 	*a = sample.Attempt{Position: b.position, Output: sample.Output{Scores: a.Scores[:0]}}
 	b.position++

@@ -27,7 +27,7 @@ func (c caseFiles) Cases(_ context.Context, env *Env) Batches {
 		Fields: slices.Concat(c.Slices, c.ruleFields(env)), NeedFields: len(c.Slices),
 		Record: c.Graders != nil, NoLabel: c.Graders != nil && c.Labelled != nil && !*c.Labelled}
 	return func(yield func(*Batch) bool) {
-		b := newBatcher(512, yield)
+		b := newBatcher(128, yield)
 		files, err := c.Suite.Cases.Files(c.Dir)
 		b.fail(err)
 		for _, path := range files {

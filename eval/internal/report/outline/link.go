@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"cmp"
 	"net/url"
 	"slices"
 
@@ -23,7 +22,10 @@ func LinkTo(s *result.Suite, pairs ...string) Link {
 
 // Key is what a case is known by in an address.
 func Key(e *result.Example) string {
-	return cmp.Or(e.ID, sample.Digest(e.Text, e.Place.String()))
+	if e.ID != "" {
+		return e.ID
+	}
+	return sample.Digest(e.Text, e.Place.String())
 }
 
 func taskNamed(s *result.Suite, name string) *result.Task {

@@ -19,8 +19,10 @@ func listOf[T any](all []T, most int, entry func(T) Entry) List {
 
 // Place writes file:line, and nothing for an unknown place.
 func Place(p diag.Place) string {
-	p.Col = 0
-	return when(p.File != "", Line(p.String(), longestCell))
+	if p.Col = 0; p.File == "" {
+		return ""
+	}
+	return Line(p.String(), longestCell)
 }
 
 func problems(r *result.Result) Section {

@@ -25,6 +25,9 @@ func Sentence(s string) string { return Line(s, longestSentence) }
 
 // Line makes any bytes one line of at most n characters, with secrets masked and no control codes.
 func Line(s string, n int) string {
+	if s == "" {
+		return s
+	}
 	if s = Masked(s, n); isTame(s) {
 		return s
 	}
@@ -93,6 +96,9 @@ var backticks = regexp.MustCompile("(^| \\(?)`([^` ](?:[^`]*[^` ])?)`($|[.,;:)]*
 
 // Quoted splits a sentence at the words that it has in backticks, which become Literal.
 func Quoted(s string) (spans []Span) {
+	if !strings.Contains(s, "`") {
+		return []Span{{Text: s}}
+	}
 	for {
 		at := backticks.FindStringSubmatchIndex(s)
 		if at == nil {

@@ -16,9 +16,9 @@ import (
 
 // data is what the script is given. Its texts are masked, and its figures already written out.
 type data struct {
-	Texts  []string `json:"texts"`
-	Suites []*suite `json:"suites"`
-	refs   map[string]ref
+	Texts        []string `json:"texts"`
+	Suites       []*suite `json:"suites"`
+	refs, labels map[string]ref
 }
 
 // ref is a position in data.Texts, since labels, messages and results repeat. main.js lists the keys that hold one.
@@ -34,7 +34,21 @@ func (d *data) text(s string) ref {
 }
 
 // label is text for what an address may hold, which must be spelt as there.
-func (d *data) label(s string) ref { return d.text(outline.Sentence(s)) }
+func (d *data) label(s string) ref {
+	if _, known := d.labels[s]; !known {
+		d.labels[s] = d.text(outline.Sentence(s))
+	}
+	return d.labels[s]
+}
+
+// place is outline.Place, but masks the name of a file only once.
+func (d *data) place(p diag.Place) string {
+	if p.Col = 0; p.File == "" {
+		return ""
+	}
+	p.File = d.Texts[d.label(p.File)]
+	return p.String()
+}
 
 type suite struct {
 	Name     string `json:"name"`
@@ -123,13 +137,13 @@ func (d *data) cases(s *result.Suite) []item {
 		}
 	}
 	all := outline.Cases(s)
-	items := make([]item, len(all))
+	items, heads := make([]item, len(all)), make([]run, len(all))
 	for i := range all {
 		e := &all[i]
 		ticket := tickets[identity{e.ID, e.Text, e.Place}]
-		it := item{Key: outline.Sentence(outline.Key(e)), Text: d.text(e.Text), Place: outline.Place(e.Place), Change: e.Change, Failing: e.Failing,
+		it := item{Key: outline.Sentence(outline.Key(e)), Text: d.text(e.Text), Place: d.place(e.Place), Change: e.Change, Failing: e.Failing,
 			Critical: e.Critical, Why: d.text(cmp.Or(e.Error, e.Why)), Expected: d.label(e.Expected), Late: e.MaxPriority > 0,
-			Paging: outline.Name(ticket.Paging), Cause: outline.Sentence(ticket.Cause), Rule: outline.Place(ticket.Rule), Head: []run{{}}}
+			Paging: outline.Name(ticket.Paging), Cause: outline.Sentence(ticket.Cause), Rule: outline.Place(ticket.Rule), Head: heads[i : i+1]}
 		if e.ID == "" {
 			it.Title = it.Place
 		}

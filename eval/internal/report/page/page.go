@@ -36,7 +36,7 @@ func Write(w io.Writer, r *result.Result) error {
 	style, styleHash := inline("style.css")
 	script, scriptHash := inline("dom.js", "list.js", "case.js", "task.js", "heatmap.js", "plots.js", "main.js")
 	sections, verdict := outline.Of(r), outline.VerdictOf(r)
-	p := &page{Writer: bufio.NewWriterSize(w, 32<<10), data: data{Texts: []string{""}, Suites: []*suite{}, refs: map[string]ref{"": 0}}}
+	p := &page{Writer: bufio.NewWriterSize(w, 32<<10), data: data{Texts: []string{""}, Suites: []*suite{}, refs: map[string]ref{"": 0}, labels: map[string]ref{}}}
 	p.put(`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

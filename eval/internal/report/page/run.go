@@ -19,8 +19,11 @@ type run struct {
 	Confidence ref     `json:"confidence,omitempty"`
 	Cost       ref     `json:"cost,omitempty"`
 	Scores     []score `json:"scores,omitempty"`
+	*agentRun
+}
 
-	// Of an agent.
+// agentRun is what only an agent's run has.
+type agentRun struct {
 	Number    int          `json:"number,omitempty"`
 	Featured  bool         `json:"featured,omitempty"`
 	Failing   bool         `json:"failing,omitempty"`
@@ -87,6 +90,7 @@ func (d *data) outcome(o *sample.Output) run {
 
 func (d *data) trial(t result.Trial) run {
 	r := d.outcome(t.Output)
+	r.agentRun = &agentRun{}
 	checks, _ := t.Score(sample.Checks)
 	r.Number, r.Featured, r.Failing, r.Why = t.Number, t.Featured, !t.Passed(), d.text(checks.Why)
 	r.Place, r.Took = outline.Place(t.Place()), outline.Known(metric.Milliseconds, t.LatencyMS)
