@@ -16,7 +16,14 @@ var generated = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12
 
 // steadyPrompt is the text of a recorded task, by which a reworded one is noticed.
 func steadyPrompt(prompt string) string {
-	return generated.ReplaceAllLiteralString(mask.Text(text.OneLine(prompt)), "…")
+	prompt = mask.Text(text.OneLine(prompt))
+	// The expression is slow, and each of its matches has two colons or dashes with two or four characters between them.
+	for i := 1; i < len(prompt)-3; i++ {
+		if c := prompt[i]; (c == '-' || c == ':') && (prompt[i+3] == c || i+5 < len(prompt) && prompt[i+5] == c) {
+			return generated.ReplaceAllLiteralString(prompt, "…")
+		}
+	}
+	return prompt
 }
 
 // ownExpectation words the calls that a recording expects of itself, the same however its JSON is laid out.
