@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -18,32 +17,10 @@ import (
 	"github.com/evalgate/evalgate/internal/scripttest"
 )
 
-// TestGraders gives each script a provider on loopback, and the command `asked N`,
-// which expects N more requests since it was last used, and prints them. `overturn` makes every cached verdict a pass.
+// In these scripts the provider answers as judgeOrEcho does, and `overturn` makes every cached verdict a pass.
 func TestGraders(t *testing.T) {
-	type provider struct {
-		*llmtest.Server
-		seen int
-	}
 	params := scripttest.Params(t, "graders")
-	setup := params.Setup
-	params.Setup = func(env *testscript.Env) error {
-		p := &provider{Server: llmtest.Start(judgeOrEcho)}
-		env.Defer(p.Close)
-		p.Isolate(env.Setenv)
-		env.Values["provider"] = p
-		return setup(env)
-	}
-	params.Cmds["asked"] = func(ts *testscript.TestScript, _ bool, args []string) {
-		p := ts.Value("provider").(*provider)
-		more := p.Requests()[p.seen:]
-		if p.seen += len(more); strconv.Itoa(len(more)) != args[0] {
-			ts.Fatalf("the provider got %d more requests, want %s", len(more), args[0])
-		}
-		for _, r := range more {
-			fmt.Fprintf(ts.Stdout(), "system: %q\nuser: %s\n", r.System, r.Text)
-		}
-	}
+	llmtest.InScripts(&params, judgeOrEcho, func(r llmtest.Request) string { return fmt.Sprintf("system: %q\nuser: %s", r.System, r.Text) })
 	params.Cmds["overturn"] = func(ts *testscript.TestScript, _ bool, _ []string) {
 		files, err := filepath.Glob(ts.MkAbs(config.DefaultCacheDir + "/verdicts-*"))
 		ts.Check(err)

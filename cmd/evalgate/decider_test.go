@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -14,33 +13,11 @@ import (
 )
 
 // In these scripts both providers are one loopback server, which answers as llmtest.Scripted does.
-// `asked N` expects N requests since its last use, and prints them.
 func TestHostedTriage(t *testing.T) {
-	type provider struct {
-		*llmtest.Server
-		seen int
-	}
 	params := scripttest.Params(t, "triage-hosted")
-	setup := params.Setup
-	params.Setup = func(env *testscript.Env) error {
-		server := llmtest.Start(nil)
-		env.Defer(server.Close)
-		server.Isolate(env.Setenv)
-		env.Values["provider"] = &provider{Server: server}
-		return setup(env)
-	}
-	params.Cmds["asked"] = func(ts *testscript.TestScript, _ bool, args []string) {
-		p := ts.Value("provider").(*provider)
-		requests := p.Requests()[p.seen:]
-		p.seen += len(requests)
-		out := ts.Stdout()
-		for _, r := range requests {
-			fmt.Fprintf(out, "%s %s key=%s %s\n", r.Provider, r.Model, r.Key, r.Body)
-		}
-		if strconv.Itoa(len(requests)) != args[0] {
-			ts.Fatalf("the provider was asked %d times", len(requests))
-		}
-	}
+	llmtest.InScripts(&params, nil, func(r llmtest.Request) string {
+		return fmt.Sprintf("%s %s key=%s %s", r.Provider, r.Model, r.Key, r.Body)
+	})
 	testscript.Run(t, params)
 }
 

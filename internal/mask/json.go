@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 // JSON masks the secrets in raw's strings, and the values under secret-looking keys.
@@ -87,10 +89,7 @@ func (m *jsonMasker) text(top *level, start, end int) {
 }
 
 func (m *jsonMasker) replace(start, end int, value string) {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // a string always encodes
-	m.out = append(append(m.out, m.source[m.copied:start]...), strings.TrimSpace(quoted.String())...)
+	quoted, _ := text.JSON(value) // a string always encodes
+	m.out = append(append(m.out, m.source[m.copied:start]...), quoted...)
 	m.copied = end
 }

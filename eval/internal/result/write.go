@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"io"
 	"maps"
 	"sync"
@@ -14,6 +13,7 @@ import (
 	"github.com/evalgate/evalgate/eval/internal/metric"
 	"github.com/evalgate/evalgate/eval/internal/parallel"
 	"github.com/evalgate/evalgate/eval/internal/sample"
+	"github.com/evalgate/evalgate/internal/text"
 )
 
 // Write writes results.json: a key, or an element of a list, a line.
@@ -77,20 +77,12 @@ func (w *writer) comma(i int) {
 	}
 }
 
-func marshal(v any) ([]byte, error) {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v)
-	return bytes.TrimSpace(b.Bytes()), err
-}
-
 // members writes an object's keys, but for those that are null.
 func (w *writer) members(object any, indent string) {
-	encoded, err := marshal(object)
+	encoded, err := text.JSON(object)
 	w.err = cmp.Or(w.err, err)
 	n := 0
-	for key, value := range gjson.ParseBytes(encoded).ForEach {
+	for key, value := range gjson.Parse(encoded).ForEach {
 		if value.Type == gjson.Null {
 			continue
 		}

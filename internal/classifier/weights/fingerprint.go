@@ -46,7 +46,7 @@ func Fingerprints(text string) (whole, core uint64) {
 	return whole, core
 }
 
-// subjectTags leave out tags such as [RESOLVED], which carry meaning.
+// subjectTags matches ticket numbers and gateway marks, but not tags that carry meaning, such as [RESOLVED].
 var subjectTags = regexp.MustCompile(`(?i)^(\s*((re|fwd?):)?\s*\[((\w+ ?)?#\d+|[a-z]+-\d+|ext|external)\])+`)
 
 const maxFooter = 50 // bytes
