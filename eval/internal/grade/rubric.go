@@ -55,7 +55,7 @@ func newRubric(g *config.Grader, s *config.Suite) (scorer, error) {
 func (r rubric) terms() []check.Term {
 	name, identity := r.model()
 	terms := []check.Term{term(r.grader, "model", name, identity)}
-	if namesFile.MatchString(r.grader.Judge) {
+	if namesFile.MatchString(strings.TrimSpace(r.grader.Judge)) {
 		terms = append(terms, term(r.grader, "rubric", r.text, r.text))
 	}
 	return terms
