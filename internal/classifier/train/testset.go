@@ -2,6 +2,7 @@ package train
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -73,8 +74,9 @@ func without(all []cases.Case, path string) ([]cases.Case, error) {
 }
 
 func maskedFingerprint(c cases.Case) uint64 {
-	_, core := weights.Fingerprints(mask.Text(c.Text))
-	return core
+	masked := mask.Text(c.Text)
+	_, core := weights.Fingerprints(masked)
+	return cmp.Or(weights.UntaggedFingerprint(masked), core)
 }
 
 // hasUniqueIDs is false for the exports of two repositories, whose numbers overlap.
